@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(graphmill LANGUAGES C CXX)
+
+option(GRAPHMILL_PYTHON "Build the Python extension" ON)
+option(GRAPHMILL_TESTS "Build the C++ tests" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
+list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
+add_library(graphmill SHARED ${engine_sources})
+target_include_directories(graphmill PUBLIC src)
+target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy graphmill::dnnl)
+# Calls inside the library need not go through the PLT, since nothing interposes its symbols.
+target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
+
+if(GRAPHMILL_PYTHON)
+  include(cmake/python.cmake)
+endif()
+
+if(GRAPHMILL_TESTS)
+  require_package(GTest libgtest-dev)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/cpp/*.cc)
+  add_executable(graphmill_tests ${test_sources})
+  target_include_directories(graphmill_tests PRIVATE tests/cpp)
+  target_link_libraries(graphmill_tests PRIVATE graphmill GTest::gtest_main)
+  # Test code is mostly macros: optimising it would double its build time.
+  target_compile_options(graphmill_tests PRIVATE -O0)
+endif()

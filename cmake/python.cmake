@@ -1,0 +1,16 @@
+require_package(Python python3-dev 3.9 COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS src/python/*.cc)
+nanobind_add_module(_core NOMINSIZE ${binding_sources})
+target_link_libraries(_core PRIVATE graphmill)
+
+if(SKBUILD)
+  set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
+  install(TARGETS _core graphmill LIBRARY DESTINATION graphmill)
+else()
+  # A checkout imports the package where it lies.
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/graphmill")
+endif()

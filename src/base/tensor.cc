@@ -1,0 +1,163 @@
+#include "base/tensor.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "base/error.h"
+
+namespace graphmill {
+namespace {
+
+constexpr size_t kAlignment = 64;
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kMaxBytes = size_t{1} << 46;
+
+}  // namespace
+
+Buffer::Buffer(size_t bytes) : size_(bytes) {
+  // Aligning by hand keeps small tensors on malloc's fast path, which aligned_alloc leaves.
+  size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kAlignment;
+  size_t space = bytes + alignment;
+  allocation_ = bytes <= kMaxBytes ? std::malloc(space) : nullptr;
+  if (allocation_ == nullptr) {
+    fail(ErrorCode::kResourceExhausted, "out of memory: cannot allocate ", bytes, " bytes.");
+  }
+  void* start = allocation_;
+  data_ = static_cast<std::byte*>(std::align(alignment, bytes, start, space));
+#ifdef MADV_HUGEPAGE
+  if (alignment == kHugePage) {
+    madvise(data_, bytes, MADV_HUGEPAGE);  // Random rows of a large table otherwise miss the TLB every time.
+  }
+#endif
+}
+
+Buffer::Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+
+Buffer& Buffer::operator=(Buffer&& other) noexcept {
+  std::swap(allocation_, other.allocation_);
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  std::swap(device_, other.device_);
+  return *this;
+}
+
+Buffer::~Buffer() { std::free(allocation_); }
+
+size_t byte_count(DType dtype, const Dims& dims) {
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(static_cast<size_t>(element_count(dims)), dtype_size(dtype), &bytes) ||
+      bytes > kMaxBytes) {
+    fail(ErrorCode::kResourceExhausted, "out of memory: cannot allocate a tensor of ", dtype, dims, ".");
+  }
+  return bytes;
+}
+
+Tensor::Body::~Body() {
+  if (!is_boxed(dtype) || buffer.data() == nullptr) {
+    return;
+  }
+  for (const Box* box : std::span(static_cast<const Box**>(data), static_cast<size_t>(size))) {
+    if (box != nullptr) {
+      box->release();
+    }
+  }
+}
+
+Tensor::Tensor(DType dtype, Dims dims) : Tensor(borrowing(dtype, std::move(dims), nullptr)) {
+  body_->buffer = Buffer(byte_count(dtype, body_->dims));
+  body_->data = body_->buffer.data();
+  if (is_boxed(dtype)) {
+    std::memset(data(), 0, byte_size());
+  }
+}
+
+Tensor Tensor::zeros(DType dtype, Dims dims) {
+  Tensor tensor(dtype, std::move(dims));
+  std::memset(tensor.data(), 0, tensor.byte_size());
+  return tensor;
+}
+
+Tensor Tensor::borrowing(DType dtype, Dims dims, void* data, std::shared_ptr<const void> owner) {
+  for (int64_t extent : dims) {
+    if (extent < 0) {
+      invalid("the shape ", dims, " has a negative dimension.");
+    }
+  }
+  Tensor tensor;
+  tensor.body_ = std::make_shared<Body>();
+  tensor.body_->dtype = dtype;
+  tensor.body_->size = element_count(dims);
+  tensor.body_->dims = std::move(dims);
+  tensor.body_->data = data;
+  tensor.body_->owner = std::move(owner);
+  return tensor;
+}
+
+Tensor Tensor::of_strings(Dims dims, const std::vector<std::string>& values) {
+  Tensor tensor(DType::kString, std::move(dims));
+  expect(std::cmp_equal(tensor.size(), values.size()), "a tensor gets one value per element");
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    tensor.set_string(i, values[i]);
+  }
+  return tensor;
+}
+
+std::string_view Tensor::string_at(int64_t offset) const {
+  const Box* box = box_at(offset);
+  return box == nullptr ? std::string_view() : static_cast<const StringBox*>(box)->bytes;
+}
+
+void Tensor::set_string(int64_t offset, std::string bytes) const {
+  set_box(offset, bytes.empty() ? nullptr : new StringBox(std::move(bytes)));
+}
+
+void Tensor::set_box(int64_t offset, const Box* box) const {
+  if (box != nullptr) {
+    box->retain();
+  }
+  const Box* previous = std::exchange(elements<const Box*>()[offset], box);
+  if (previous != nullptr) {
+    previous->release();
+  }
+}
+
+void Tensor::retain_boxes() const {
+  for (const Box* box : elements<const Box*>()) {
+    if (box != nullptr) {
+      box->retain();
+    }
+  }
+}
+
+void Tensor::copy_from(int64_t offset, const Tensor& source, int64_t source_offset, int64_t count) const {
+  if (is_boxed(dtype())) {
+    for (int64_t i = 0; i < count; ++i) {
+      set_box(offset + i, source.box_at(source_offset + i));
+    }
+  } else if (count > 0) {
+    size_t width = dtype_size(dtype());
+    std::memcpy(static_cast<std::byte*>(data()) + offset * width,
+                static_cast<const std::byte*>(source.data()) + source_offset * width, count * width);
+  }
+}
+
+Tensor Tensor::clone() const {
+  Tensor copy(dtype(), dims());
+  copy.copy_from(0, *this, 0, size());
+  return copy;
+}
+
+Tensor Tensor::reshaped(Dims dims) const {
+  expect(element_count(dims) == size(), "a reshape keeps the number of elements");
+  return borrowing(dtype(), std::move(dims), data(), body_);
+}
+
+bool Tensor::has_same_bytes(const Tensor& other) const {
+  return dtype() == other.dtype() && dims() == other.dims() &&
+         (size() == 0 || std::memcmp(data(), other.data(), byte_size()) == 0);
+}
+
+}  // namespace graphmill

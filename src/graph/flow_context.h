@@ -1,0 +1,28 @@
+// Where a node runs. Contexts follow from the Switch, Merge, Enter and Exit nodes alone, so built and imported graphs
+// get them alike. A null context is the top level.
+#pragma once
+
+#include <string>
+
+#include "graph/node.h"
+
+namespace graphmill {
+
+// One side of a predicate, or the frame of a loop. A loop's body is the true side of its LoopCond.
+struct FlowContext {
+  const FlowContext* parent = nullptr;
+  int depth = 1;
+  Output predicate;  // Of a branch.
+  bool side = false;
+  std::string frame_name;  // Of a loop.
+
+  bool is_loop() const { return !predicate; }
+};
+
+// Whether `inner` is `outer` or lies within it.
+bool encloses(const FlowContext* outer, const FlowContext* inner);
+const FlowContext* common_context(const FlowContext* a, const FlowContext* b);
+// The innermost loop around a context, itself included.
+const FlowContext* loop_of(const FlowContext* context);
+
+}  // namespace graphmill
