@@ -1,0 +1,42 @@
+#include "kernels/cpu/scratch.h"
+
+namespace graphmill::cpu {
+namespace {
+
+constexpr size_t kStackBytes = size_t{8} << 20;  // Pages that are never touched cost nothing.
+constexpr size_t kCacheLine = 64;
+
+struct ScratchStack {
+  Buffer memory{kStackBytes};
+  size_t used = 0;
+};
+
+ScratchStack& own_stack() {
+  thread_local ScratchStack stack;
+  return stack;
+}
+
+}  // namespace
+
+Scratch::Scratch(size_t bytes) {
+  if (bytes == 0) {
+    return;
+  }
+  ScratchStack& stack = own_stack();
+  if (bytes > kStackBytes - stack.used) {
+    overflow_ = Buffer(bytes);
+    data_ = overflow_.data();
+    return;
+  }
+  data_ = stack.memory.data() + stack.used;
+  stacked_bytes_ = (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+  stack.used += stacked_bytes_;
+}
+
+Scratch::~Scratch() {
+  if (stacked_bytes_ > 0) {
+    own_stack().used -= stacked_bytes_;
+  }
+}
+
+}  // namespace graphmill::cpu
