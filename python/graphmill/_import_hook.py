@@ -1,0 +1,71 @@
+"""Makes `tensorflow` a second name for `graphmill.v1`, in this process and in those that it starts."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_API = "graphmill.v1"
+_STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
+
+
+def _find_namespace(name: str) -> ModuleType | None:
+    found: object = importlib.import_module(_API)
+    for part in name.split(".")[1:]:
+        found = None if part.startswith("_") else getattr(found, part, None)
+    return found if isinstance(found, ModuleType) else None
+
+
+class TensorFlowFinder:
+    """Finds and loads `tensorflow` and everything below it."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """Returns the spec of a name under `tensorflow`. Asking about the top level alone loads nothing."""
+        if name.partition(".")[0] != "tensorflow":
+            return None
+        if name != "tensorflow" and _find_namespace(name) is None:
+            # Returning None would let Python's own finder load our private modules again, under this name.
+            raise ModuleNotFoundError(f"No module named {name!r}: graphmill does not support it", name=name)
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]  # importlib.abc is slow to import.
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Asks for a blank module, since Python would overwrite the spec of the real one."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        """Puts the real module in the place of the blank one."""
+        namespace = _find_namespace(module.__name__)
+        assert namespace is not None
+        sys.modules[module.__name__] = namespace
+
+
+_FINDER = TensorFlowFinder()
+
+
+def install_in_this_process() -> None:
+    """Puts the finder ahead of all others, so that it wins over an installed TensorFlow."""
+    loaded = sys.modules.get("tensorflow")
+    if loaded is not None and loaded.__name__ != _API:
+        raise RuntimeError(
+            "graphmill.install() must come before the first `import tensorflow`, but another TensorFlow is already "
+            "loaded. Restart Python, or the notebook's kernel, and call it first."
+        )
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)
+
+
+def install() -> None:
+    """Makes `import tensorflow` give graphmill, here and in the Python processes that this one starts.
+
+    Raises:
+        RuntimeError: If another TensorFlow has already been imported.
+    """
+    install_in_this_process()
+    search_path = os.environ.get("PYTHONPATH", "")
+    if _STARTUP_FOLDER not in search_path.split(os.pathsep):
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [_STARTUP_FOLDER, search_path]))

@@ -1,0 +1,107 @@
+"""Publishes functions, classes and values under their TensorFlow names, such as "linalg.matmul"."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, Callable, TypeVar
+
+_Published = TypeVar("_Published")
+
+_ROOT = "graphmill.v1"
+
+
+class _Namespace:
+    """Fills one module, such as tf.nn, and answers for the names that are not in it."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+        self._lazy_sources: dict[str, tuple[str, str]] = {}
+        vars(module).update(__getattr__=self._load, __dir__=self._names)
+
+    def add(self, name: str, value: object) -> None:
+        self._require_free(name)
+        setattr(self.module, name, value)
+        if isinstance(value, ModuleType):
+            sys.modules[f"{self.module.__name__}.{name}"] = value
+
+    def add_lazily(self, name: str, module_name: str, attribute: str) -> None:
+        self._require_free(name)
+        self._lazy_sources[name] = (module_name, attribute)
+
+    def _public_name(self, name: str) -> str:
+        return f"tf{self.module.__name__.removeprefix(_ROOT)}.{name}"
+
+    def _require_free(self, name: str) -> None:
+        if name in vars(self.module) or name in self._lazy_sources:
+            raise ValueError(f"{self._public_name(name)} is published twice.")
+
+    def _names(self) -> list[str]:
+        return sorted({*vars(self.module), *self._lazy_sources})
+
+    def _load(self, name: str) -> Any:
+        if name == "__all__":
+            return [known for known in self._names() if not known.startswith("_")]
+        if name not in self._lazy_sources:
+            raise AttributeError(f"graphmill does not support {self._public_name(name)}.")
+        module_name, attribute = self._lazy_sources[name]
+        value = getattr(importlib.import_module(module_name), attribute)
+        setattr(self.module, name, value)
+        return value
+
+
+_namespaces = {"": _Namespace(sys.modules[_ROOT])}
+
+
+def _namespace_at(path: str) -> _Namespace:
+    if path not in _namespaces:
+        module = ModuleType(f"{_ROOT}.{path}", f"TensorFlow 1.x's tf.{path}.")
+        module.__spec__ = ModuleSpec(module.__name__, None, is_package=True)
+        module.__path__ = []
+        parent, _, name = path.rpartition(".")
+        _namespace_at(parent).add(name, module)
+        _namespaces[path] = _Namespace(module)
+    return _namespaces[path]
+
+
+def namespace(path: str) -> ModuleType:
+    """Returns the module of a namespace such as "train", or of the top level for ""."""
+    return _namespace_at(path).module
+
+
+def export_value(value: object, *names: str) -> None:
+    """Publishes a value under each of the names."""
+    for dotted_name in names:
+        path, _, name = dotted_name.rpartition(".")
+        _namespace_at(path).add(name, value)
+
+
+def export(*names: str) -> Callable[[_Published], _Published]:
+    """Returns a decorator that publishes a function or class under each of the names."""
+
+    def publish(value: _Published) -> _Published:
+        export_value(value, *names)
+        return value
+
+    return publish
+
+
+def export_lazily(module_name: str, attribute: str, *names: str) -> None:
+    """Publishes an attribute of a module that is not imported until one of the names is used."""
+    for dotted_name in names:
+        path, _, name = dotted_name.rpartition(".")
+        _namespace_at(path).add_lazily(name, module_name, attribute)
+
+
+def publish_packages(*packages: str) -> None:
+    """Imports every module under these packages of graphmill.v1, which runs their exports."""
+    root = os.path.dirname(__file__)
+    for package in packages:
+        for folder, _, files in sorted(os.walk(os.path.join(root, package))):
+            prefix = os.path.relpath(folder, root).replace(os.sep, ".")
+            for stem, suffix in map(os.path.splitext, sorted(files)):
+                if suffix == ".py" and stem.isidentifier() and stem != "__init__":
+                    importlib.import_module(f"{_ROOT}.{prefix}.{stem}")

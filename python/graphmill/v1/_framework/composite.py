@@ -1,0 +1,19 @@
+"""The base of values that consist of several tensors."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Sequence
+from typing import Any
+
+
+class CompositeTensor(abc.ABC):
+    """A value that tf.nest takes apart when it is given `expand_composites=True`."""
+
+    @abc.abstractmethod
+    def _components(self) -> Sequence[Any]:
+        """Returns the tensors that make up this value."""
+
+    @abc.abstractmethod
+    def _with_components(self, components: Sequence[Any]) -> CompositeTensor:
+        """Returns a value of the same kind that is made of other tensors."""
