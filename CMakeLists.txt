@@ -14,6 +14,10 @@ target_include_directories(graphmill PUBLIC src)
 target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy graphmill::dnnl)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
+# Each Highway target compiles every vector kernel again, so only AVX-512, AVX2 (or NEON) and the baseline are kept.
+# The bits below HWY_AVX3 are its later variants.
+target_compile_definitions(
+  graphmill PRIVATE "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSE4|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 if(GRAPHMILL_PYTHON)
   include(cmake/python.cmake)
