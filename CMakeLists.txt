@@ -11,7 +11,7 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
 list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
 add_library(graphmill SHARED ${engine_sources})
 target_include_directories(graphmill PUBLIC src)
-target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy graphmill::dnnl)
+target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen graphmill::dnnl)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
 # Each Highway target compiles every vector kernel again, so only AVX-512, AVX2 (or NEON) and the baseline are kept.

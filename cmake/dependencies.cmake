@@ -11,6 +11,7 @@ endmacro()
 
 require_package(OpenMP g++ COMPONENTS CXX)
 require_package(hwy libhwy-dev)
+require_package(Eigen3 libeigen3-dev)
 
 # oneDNN's own CMake package also demands OpenCL's headers, which the CPU engine does not need.
 find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.h)
