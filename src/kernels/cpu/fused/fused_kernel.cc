@@ -1,0 +1,148 @@
+// Runs a fused program tile by tile, so that its intermediate values never leave the L1 cache.
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "kernels/cpu/fused/scratch.h"
+#include "kernels/cpu/fused/tile_plan.h"
+#include "kernels/cpu/kernel.h"
+
+namespace graphmill::cpu {
+namespace fused {
+namespace {
+
+// The least work, in picoseconds, that repays waking another thread.
+constexpr int64_t kWorkPerThread = 5'000'000;
+// Small programs work on the stack, which is quicker to find than a thread-local.
+constexpr size_t kStackScratchBytes = 4000;
+constexpr int64_t kSplitAlignment = 16;
+
+void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count) {
+  for (const Call& call : calls) {
+    try {
+      call.kernel(slots[call.operands[0]], slots[call.operands[1]], slots[call.operands[2]], slots[call.result], count);
+    } catch (Error& error) {
+      error.origin = call.origin;
+      throw;
+    }
+  }
+}
+
+class TiledKernel final : public FusedKernel {
+ public:
+  explicit TiledKernel(const ir::FusedProgram& program) : plan_(plan_tiles(program)) {
+    for (const ir::FusedReduction& reduction : program.reductions) {
+      if (reduction.split.outer > 1) {
+        split_unit_ = reduction.split.extent * reduction.split.inner;
+      }
+    }
+    int64_t grain = std::max(kWorkPerThread / std::max<int64_t>(plan_.position_cost, 1), split_unit_);
+    most_parts_ = plan_.size / grain;
+  }
+
+  void run(Arguments arguments) const override {
+    if (most_parts_ < 2) {
+      run_part(arguments, 0, plan_.size, nullptr);
+    } else {
+      run_in_parts(arguments, static_cast<int>(std::min<int64_t>(most_parts_, thread_count())));
+    }
+  }
+
+  void run_range(Arguments arguments, int64_t begin, int64_t end) const override {
+    if (begin < end) {
+      run_part(arguments, begin, end, nullptr);
+    }
+  }
+
+ private:
+  void run_in_parts(Arguments arguments, int parts) const {
+    static thread_local Scratch partial_results;
+    std::byte* partials = partial_results.reserve((parts - 1) * plan_.partial_bytes);
+    auto partials_of = [&](int part) { return part == 0 ? nullptr : partials + (part - 1) * plan_.partial_bytes; };
+    int64_t units = plan_.size / split_unit_;
+    auto boundary = [&](int part) { return part == parts ? plan_.size : units * part / parts * split_unit_; };
+    parallel_tasks(parts,
+                   [&](int part) { run_part(arguments, boundary(part), boundary(part + 1), partials_of(part)); });
+    for (const Reduction& reduction : plan_.reductions) {
+      for (int part = 1; part < parts && reduction.reducer.is_single_group(); ++part) {
+        reduction.reducer.merge(partials_of(part) + reduction.partial_offset, arguments[reduction.argument]);
+      }
+    }
+  }
+
+  // With `partials`, reductions of a single group leave their results there.
+  void run_part(Arguments arguments, int64_t begin, int64_t end, std::byte* partials) const {
+    static thread_local Scratch thread_scratch;
+    alignas(kCacheLine) std::array<std::byte, kStackScratchBytes> stack;
+    std::byte* scratch =
+        plan_.scratch_bytes <= stack.size() ? stack.data() : thread_scratch.reserve(plan_.scratch_bytes);
+    void** slots = start_range(arguments, begin, std::min(plan_.tiling.tile, end - begin), scratch);
+    for (int64_t position = begin;;) {
+      int64_t count = std::min(plan_.tiling.tile, end - position);
+      if (plan_.tiling.long_row != 0) {
+        count = std::min(count, plan_.tiling.long_row - position % plan_.tiling.long_row);
+      }
+      run_gathers(plan_.gathers, arguments, slots, position, count);
+      run_calls(plan_.calls, slots, count);
+      for (const Reduction& reduction : plan_.reductions) {
+        bool is_partial = partials != nullptr && reduction.reducer.is_single_group();
+        void* result = is_partial ? partials + reduction.partial_offset : arguments[reduction.argument];
+        reduction.reducer.take(slots[reduction.value], position, count, position + count == end,
+                               scratch + reduction.state_offset, result);
+      }
+      run_calls(plan_.late_stores, slots, count);
+      position += count;
+      if (position == end) {
+        return;
+      }
+      for (size_t slot = 0; slot < plan_.argument_steps.size(); ++slot) {
+        slots[slot] = static_cast<std::byte*>(slots[slot]) + count * plan_.argument_steps[slot];
+      }
+    }
+  }
+
+  // Builds the table of slots, and does the work that is the same for every tile.
+  void** start_range(Arguments arguments, int64_t begin, int64_t longest_tile, std::byte* scratch) const {
+    auto** slots = reinterpret_cast<void**>(scratch);
+    size_t slot = 0;
+    for (int64_t step : plan_.argument_steps) {
+      slots[slot] = static_cast<std::byte*>(arguments[slot]) + begin * step;
+      ++slot;
+    }
+    for (size_t offset : plan_.register_offsets) {
+      slots[slot++] = scratch + offset;
+    }
+    run_calls(plan_.uniform_calls, slots, 1);
+    run_calls(plan_.fills, slots, longest_tile);
+    run_gathers(plan_.periodic_gathers, arguments, slots, begin, longest_tile);
+    for (const Reduction& reduction : plan_.reductions) {
+      Reducer::start(scratch + reduction.state_offset);
+    }
+    return slots;
+  }
+
+  static void run_gathers(const std::vector<Gather>& gathers, Arguments arguments, void** slots, int64_t position,
+                          int64_t count) {
+    for (const Gather& gather : gathers) {
+      void* buffer = slots[gather.buffer];
+      if (gather.fills_store) {
+        gather.reader.copy(arguments[gather.load], position, count, buffer);
+        slots[gather.load] = buffer;
+      } else {
+        slots[gather.load] = gather.reader.view(arguments[gather.load], position, count, buffer);
+      }
+    }
+  }
+
+  TilePlan plan_;
+  int64_t split_unit_ = kSplitAlignment;  // Threads' ranges begin at its multiples.
+  int64_t most_parts_;
+};
+
+}  // namespace
+}  // namespace fused
+
+std::unique_ptr<FusedKernel> make_fused(const ir::FusedProgram& program) {
+  return std::make_unique<fused::TiledKernel>(program);
+}
+
+}  // namespace graphmill::cpu

@@ -1,0 +1,283 @@
+#include "kernels/cpu/fused/tile_plan.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "kernels/cpu/fused/scratch.h"
+
+namespace graphmill::cpu::fused {
+namespace {
+
+constexpr int kNone = -1;
+constexpr int kAfterSteps = std::numeric_limits<int>::max();
+
+// Picoseconds to move a byte between the outer caches and L1, and to gather an element.
+constexpr int64_t kByteCost = 15;
+constexpr int64_t kGatherCost = 150;
+
+struct ValueInfo {
+  DType dtype;
+  size_t element_size;
+  bool is_uniform = false;
+  bool is_overwritten = false;
+  int last_use = kNone;  // A step, or kAfterSteps.
+  int slot = kNone;
+  int filled_slot = kNone;   // Of a uniform value that has been spread over a tile.
+  int direct_store = kNone;  // The store whose buffer it is computed in.
+  bool is_in_reusable_register = false;
+};
+
+struct Register {
+  size_t element_size;
+  bool is_single;  // One element, where the others hold a tile.
+  bool is_free = false;
+};
+
+class Planner {
+ public:
+  explicit Planner(const ir::FusedProgram& program)
+      : program_(program),
+        load_count_(static_cast<int>(program.loads.size())),
+        argument_count_(load_count_ + static_cast<int>(program.stores.size())) {}
+
+  TilePlan plan() && {
+    plan_.size = program_.size;
+    describe_values();
+    find_last_uses();
+    choose_direct_stores();
+    for (int load = 0; load < load_count_; ++load) {
+      plan_load(load);
+    }
+    plan_.calls.reserve(program_.steps.size());
+    for (int step = 0; step < static_cast<int>(program_.steps.size()); ++step) {
+      plan_step(step);
+    }
+    for (int store = 0; store < static_cast<int>(program_.stores.size()); ++store) {
+      plan_store(store);
+    }
+    for (const ir::FusedReduction& reduction : program_.reductions) {
+      tile_slot(reduction.value);
+    }
+    plan_.tiling = choose_tiling(program_, bytes_per_position());
+    hoist_periodic_gathers();
+    lay_out_registers();
+    plan_reductions();
+    return std::move(plan_);
+  }
+
+ private:
+  void describe_values() {
+    values_.reserve(program_.loads.size() + program_.steps.size());
+    for (const ir::FusedLoad& load : program_.loads) {
+      values_.push_back({load.dtype, dtype_size(load.dtype), program_.size > 1 && load.layout.is_splat()});
+    }
+    for (const ir::FusedStep& step : program_.steps) {
+      bool is_uniform = std::all_of(step.operands.begin(), step.operands.begin() + ir::operand_count(step.opcode),
+                                    [this](int operand) { return values_[operand].is_uniform; });
+      values_.push_back({step.dtype, dtype_size(step.dtype), is_uniform});
+    }
+  }
+
+  void find_last_uses() {
+    for (int index = 0; index < static_cast<int>(program_.steps.size()); ++index) {
+      const ir::FusedStep& step = program_.steps[index];
+      for (int operand = 0; operand < ir::operand_count(step.opcode); ++operand) {
+        values_[step.operands[operand]].last_use = index;
+      }
+    }
+    for (const ir::FusedStore& store : program_.stores) {
+      values_[store.value].last_use = kAfterSteps;
+      if (store.overwrites != kNone) {
+        values_[store.overwrites].is_overwritten = true;
+      }
+    }
+    for (const ir::FusedReduction& reduction : program_.reductions) {
+      values_[reduction.value].last_use = kAfterSteps;
+    }
+  }
+
+  bool is_gathered(int load) const { return !values_[load].is_uniform && !program_.loads[load].layout.is_contiguous(); }
+
+  void choose_direct_stores() {
+    for (int index = 0; index < static_cast<int>(program_.stores.size()); ++index) {
+      const ir::FusedStore& store = program_.stores[index];
+      ValueInfo& value = values_[store.value];
+      int step = store.value - load_count_;
+      bool is_computed = step >= 0 ? !value.is_uniform : is_gathered(store.value);
+      bool is_safe = store.overwrites == kNone || (step >= 0 && values_[store.overwrites].last_use <= step);
+      if (is_computed && is_safe && value.direct_store == kNone) {
+        value.direct_store = index;
+      }
+    }
+  }
+
+  int new_register(size_t element_size, bool is_single = false) {
+    registers_.push_back({element_size, is_single});
+    return argument_count_ + static_cast<int>(registers_.size()) - 1;
+  }
+
+  // A register keeps one element size, so a step may take over that of its own operand.
+  int reused_register(size_t element_size) {
+    for (size_t index = 0; index < registers_.size(); ++index) {
+      if (registers_[index].is_free && registers_[index].element_size == element_size) {
+        registers_[index].is_free = false;
+        return argument_count_ + static_cast<int>(index);
+      }
+    }
+    return new_register(element_size);
+  }
+
+  void release(ValueInfo& value) {
+    if (value.is_in_reusable_register) {
+      registers_[value.slot - argument_count_].is_free = true;
+      value.is_in_reusable_register = false;
+    }
+  }
+
+  // The slot in which a value has an element for every position of a tile.
+  int tile_slot(int index) {
+    ValueInfo& value = values_[index];
+    if (!value.is_uniform) {
+      return value.slot;
+    }
+    if (value.filled_slot == kNone) {
+      value.filled_slot = new_register(value.element_size);
+      plan_.fills.push_back({fill_kernel(value.element_size), {value.slot}, value.filled_slot});
+    }
+    return value.filled_slot;
+  }
+
+  void add_argument(size_t step) {
+    plan_.argument_steps.push_back(static_cast<int64_t>(step));
+    plan_.position_cost += kByteCost * static_cast<int64_t>(step);
+  }
+
+  void plan_load(int load) {
+    ValueInfo& value = values_[load];
+    value.slot = load;
+    add_argument(value.is_uniform || is_gathered(load) ? 0 : value.element_size);
+    if (is_gathered(load)) {
+      bool fills_store = value.direct_store != kNone;
+      int buffer = fills_store ? load_count_ + value.direct_store : new_register(value.element_size);
+      plan_.gathers.push_back({{program_.loads[load].layout, value.element_size}, load, buffer, fills_store});
+    }
+  }
+
+  // Picks the kernel and the operands' slots, with a uniform operand as one element where a kernel takes that.
+  Call call_for(const ir::FusedStep& step, bool is_uniform) {
+    int count = ir::operand_count(step.opcode);
+    MapSignature signature{step.opcode, values_[step.operands[count - 1]].dtype, step.dtype};
+    Call call{.kernel = nullptr, .operands = {}, .result = kNone, .origin = step.origin};
+    if (!is_uniform) {
+      plan_.position_cost += map_cost(signature);
+    }
+    if (!is_uniform && count == 2 && (values_[step.operands[0]].is_uniform || values_[step.operands[1]].is_uniform)) {
+      Splat splat = values_[step.operands[0]].is_uniform ? Splat::kFirst : Splat::kSecond;
+      call.kernel = map_kernel({signature.opcode, signature.operand, signature.result, splat});
+    }
+    bool takes_single_elements = is_uniform || call.kernel != nullptr;
+    for (int index = 0; index < count; ++index) {
+      int operand = step.operands[index];
+      call.operands[index] = takes_single_elements ? values_[operand].slot : tile_slot(operand);
+    }
+    if (call.kernel == nullptr) {
+      call.kernel = map_kernel(signature);
+    }
+    return call;
+  }
+
+  void plan_step(int index) {
+    const ir::FusedStep& step = program_.steps[index];
+    ValueInfo& value = values_[load_count_ + index];
+    Call call = call_for(step, value.is_uniform);
+    for (int operand = 0; operand < ir::operand_count(step.opcode); ++operand) {
+      if (values_[step.operands[operand]].last_use == index) {
+        release(values_[step.operands[operand]]);
+      }
+    }
+    if (value.is_uniform) {
+      value.slot = new_register(value.element_size, /*is_single=*/true);
+    } else if (value.direct_store != kNone) {
+      value.slot = load_count_ + value.direct_store;
+    } else {
+      value.slot = reused_register(value.element_size);
+      value.is_in_reusable_register = true;
+    }
+    call.result = value.slot;
+    (value.is_uniform ? plan_.uniform_calls : plan_.calls).push_back(call);
+  }
+
+  void plan_store(int index) {
+    const ValueInfo& value = values_[program_.stores[index].value];
+    add_argument(value.element_size);
+    if (value.direct_store == index) {
+      return;
+    }
+    MapKernel kernel = value.is_uniform ? fill_kernel(value.element_size) : copy_kernel(value.element_size);
+    int source = value.slot;
+    if (value.is_overwritten) {
+      source = reused_register(value.element_size);
+      plan_.calls.push_back({kernel, {value.slot}, source});
+    }
+    plan_.late_stores.push_back({kernel, {source}, load_count_ + index});
+  }
+
+  size_t bytes_per_position() const {
+    size_t bytes = 0;
+    for (int64_t step : plan_.argument_steps) {
+      bytes += step;
+    }
+    for (const Register& tile_register : registers_) {
+      bytes += tile_register.is_single ? 0 : tile_register.element_size;
+    }
+    return std::max<size_t>(bytes, 1);
+  }
+
+  // A load that repeats with the tiles, such as a bias, is gathered once.
+  void hoist_periodic_gathers() {
+    std::vector<Gather> gathers = std::exchange(plan_.gathers, {});
+    for (Gather& gather : gathers) {
+      int64_t period = period_of(program_.loads[gather.load].layout);
+      bool repeats = !gather.fills_store && plan_.tiling.long_row == 0 && plan_.tiling.tile % period == 0;
+      plan_.position_cost += repeats ? 0 : kGatherCost;
+      (repeats ? plan_.periodic_gathers : plan_.gathers).push_back(std::move(gather));
+    }
+  }
+
+  void lay_out_registers() {
+    plan_.scratch_bytes = whole_cache_lines((argument_count_ + registers_.size()) * sizeof(void*));
+    plan_.register_offsets.reserve(registers_.size());
+    for (const Register& tile_register : registers_) {
+      plan_.register_offsets.push_back(plan_.scratch_bytes);
+      int64_t elements = tile_register.is_single ? 1 : plan_.tiling.tile;
+      plan_.scratch_bytes += whole_cache_lines(elements * tile_register.element_size);
+    }
+  }
+
+  void plan_reductions() {
+    int argument = argument_count_;
+    for (const ir::FusedReduction& reduction : program_.reductions) {
+      DType dtype = values_[reduction.value].dtype;
+      Reducer reducer(reduction.combiner, dtype, reduction.split, plan_.tiling.tile);
+      plan_.reductions.push_back(
+          {reducer, tile_slot(reduction.value), argument++, plan_.scratch_bytes, plan_.partial_bytes});
+      plan_.scratch_bytes += reducer.state_bytes();
+      plan_.partial_bytes += reducer.is_single_group() ? whole_cache_lines(reducer.row_bytes()) : 0;
+      plan_.position_cost += map_cost({ir::Opcode::kAdd, dtype, dtype});
+    }
+  }
+
+  const ir::FusedProgram& program_;
+  int load_count_;
+  int argument_count_;
+  std::vector<ValueInfo> values_;
+  std::vector<Register> registers_;
+  TilePlan plan_;
+};
+
+}  // namespace
+
+TilePlan plan_tiles(const ir::FusedProgram& program) { return Planner(program).plan(); }
+
+}  // namespace graphmill::cpu::fused

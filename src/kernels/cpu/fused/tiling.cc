@@ -1,0 +1,64 @@
+#include "kernels/cpu/fused/tiling.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace graphmill::cpu::fused {
+namespace {
+
+// Most of the smallest L1 data cache in use.
+constexpr int64_t kLiveBytes = int64_t{24} * 1024;
+// Below this, calls cost more than misses in L1.
+constexpr int64_t kShortestTile = 256;
+constexpr int64_t kLongestTile = 2048;
+// Tiles of a multiple of this have no tails, and keep the alignment of their buffers.
+constexpr int64_t kVectorPositions = 16;
+
+// The lengths that a tile had better be a multiple of, most important first.
+std::vector<int64_t> natural_lengths(const ir::FusedProgram& program) {
+  std::vector<int64_t> lengths;
+  for (const ir::FusedLoad& load : program.loads) {
+    if (load.layout.rank() > 1) {
+      lengths.push_back(load.layout.dims.back());
+      lengths.push_back(period_of(load.layout));
+    }
+  }
+  for (const ir::FusedReduction& reduction : program.reductions) {
+    lengths.push_back(reduction.split.inner);
+    lengths.push_back(reduction.split.inner * reduction.split.extent);
+  }
+  lengths.push_back(kVectorPositions);
+  return lengths;
+}
+
+}  // namespace
+
+Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position) {
+  int64_t ideal = std::clamp(kLiveBytes / static_cast<int64_t>(bytes_per_position), kShortestTile, kLongestTile);
+  int64_t longest = ideal + ideal / 2;
+  if (program.size <= longest) {
+    return {.tile = program.size};
+  }
+  int64_t unit = 1;
+  int64_t long_row = 0;
+  for (int64_t length : natural_lengths(program)) {
+    if (length <= longest && std::lcm(unit, length) <= longest) {
+      unit = std::lcm(unit, length);
+    } else if (length > longest && length < program.size && unit == 1 && long_row == 0) {
+      long_row = length;
+    }
+  }
+  return {.tile = std::max(ideal / unit, int64_t{1}) * unit, .long_row = long_row};
+}
+
+int64_t period_of(const ir::Layout& layout) {
+  int64_t period = 1;
+  for (int axis = 0; axis < layout.rank(); ++axis) {
+    if (period > 1 || layout.strides[axis] != 0) {
+      period *= layout.dims[axis];
+    }
+  }
+  return period;
+}
+
+}  // namespace graphmill::cpu::fused
