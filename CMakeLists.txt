@@ -21,6 +21,7 @@ target_compile_definitions(
 
 if(GRAPHMILL_PYTHON)
   include(cmake/python.cmake)
+  include(cmake/protos.cmake)
 endif()
 
 if(GRAPHMILL_TESTS)

@@ -1,0 +1,1 @@
+"""Command-line flags, logging, versions and the names of protocol buffers."""

@@ -1,0 +1,1 @@
+"""Protocol buffers. Importing these modules loads protobuf, so only functions import them."""
