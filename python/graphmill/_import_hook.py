@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from graphmill._tracebacks import hide_own_frames
+
 _API = "graphmill.v1"
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
 
@@ -57,6 +59,7 @@ def install_in_this_process() -> None:
         )
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
+        hide_own_frames()
 
 
 def install() -> None:

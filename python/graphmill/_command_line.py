@@ -1,0 +1,52 @@
+"""The `graphmill` command."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import os
+import sys
+from typing import NoReturn
+
+import graphmill
+
+_RUN_DESCRIPTION = """\
+Runs a program as `python` does, except that `import tensorflow` gives graphmill,
+in the program and in the Python processes that it starts.
+Python's own options, such as -u or -W, go before the script."""
+
+_RUN_EPILOG = """\
+environment:
+  GRAPHMILL_TRACEBACK=full  also shows graphmill's own frames in a traceback"""
+
+
+def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Returns our own options, and the arguments that go to Python untouched."""
+    parser = argparse.ArgumentParser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
+    parser.add_argument("--version", action="version", version=f"graphmill {graphmill.__version__}")
+    run = parser.add_subparsers(title="commands", dest="command", required=True).add_parser(
+        "run",
+        help="run a script or a module",
+        usage="%(prog)s [-h] [--no-optimize] (script.py | -m module) [ARGS ...]",
+        description=_RUN_DESCRIPTION,
+        epilog=_RUN_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
+
+    run_options = list(itertools.takewhile(lambda word: word == "-h" or word.startswith("--"), arguments[1:]))
+    options = parser.parse_args(arguments[:1] + run_options)
+    program = arguments[1 + len(run_options) :]
+    if not program:
+        run.error("name a script, or a module with -m")
+    return options, program
+
+
+def main() -> NoReturn:
+    """Runs the command line."""
+    options, program = _parse_arguments(sys.argv[1:])
+    if options.no_optimize:
+        os.environ["GRAPHMILL_OPTIMIZE"] = "0"
+    graphmill.install()
+    # Becoming `python` itself leaves nothing to imitate: argv, __main__, encodings, signals and exit codes are its own.
+    os.execv(sys.executable, [sys.executable, *program])
