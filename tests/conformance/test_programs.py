@@ -1,0 +1,27 @@
+"""Runs every program under programs/ and compares its reports with those recorded from TensorFlow."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from check import attempt, find_programs
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+COMMAND = [sys.executable, "-m", "graphmill", "run"]
+
+
+@pytest.fixture(scope="module")
+def verdicts(request):
+    """Starts all the selected programs, two at a time, ahead of the tests that wait for them."""
+    selected = [item.callspec.params["program"] for item in request.session.items if item.module is request.module]
+    pool = ThreadPoolExecutor(2)
+    yield {program: pool.submit(attempt, COMMAND, program, timeout=120) for program in selected}
+    pool.shutdown(cancel_futures=True)
+
+
+@pytest.mark.parametrize("program", find_programs([PROGRAMS]), ids=lambda path: str(path.relative_to(PROGRAMS)))
+def test_program(program, verdicts):
+    failure = verdicts[program].result()
+    assert failure is None, failure

@@ -1,0 +1,48 @@
+import importlib
+import inspect
+
+import pytest
+
+import graphmill.v1 as tf
+from graphmill.v1._exports import export_lazily, export_value
+
+
+def public_values(module, prefix="tf", seen=None):
+    seen = {module} if seen is None else seen
+    for name in module.__all__:
+        value = getattr(module, name)
+        if not inspect.ismodule(value):
+            yield f"{prefix}.{name}", value
+        elif value not in seen:
+            seen.add(value)
+            yield from public_values(value, f"{prefix}.{name}", seen)
+
+
+def test_a_missing_name_says_that_it_is_not_supported():
+    with pytest.raises(AttributeError, match=r"graphmill does not support tf\.nest\.no_such_name"):
+        _ = tf.nest.no_such_name
+    assert not hasattr(tf, "no_such_name")
+
+
+def test_namespaces_are_modules():
+    assert importlib.import_module("graphmill.v1.nest") is tf.nest
+    assert importlib.import_module("graphmill.v1.app.flags") is tf.flags
+
+
+def test_dir_lists_names_that_are_not_loaded_yet():
+    assert {"TensorShape", "RunMetadata", "nest"} <= set(dir(tf))
+    assert "DEFINE_multi_enum" in dir(tf.flags)
+
+
+@pytest.mark.parametrize("name", ["TensorShape", "nest", "nest.flatten", "RunMetadata", "TensorShape.inner"])
+def test_a_name_cannot_be_published_twice(name):
+    with pytest.raises(ValueError, match="published twice"):
+        export_value(object(), name)
+    with pytest.raises(ValueError, match="published twice"):
+        export_lazily("math", "pi", name)
+
+
+def test_every_name_loads_and_every_function_has_a_docstring():
+    functions = {name: value for name, value in public_values(tf) if inspect.isfunction(value)}
+    assert "tf.nest.flatten" in functions
+    assert [name for name, function in functions.items() if not function.__doc__] == []
