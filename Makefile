@@ -1,0 +1,45 @@
+PYTHON ?= python3
+JOBS ?= $(shell nproc)
+
+BIN := .venv/bin
+CPP_FILES = $(shell find src tests/cpp -name '*.cc' -o -name '*.h')
+
+.PHONY: setup build demo test lint format clean
+
+setup: build
+	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
+
+build: build/build.ninja
+	cmake --build build --parallel $(JOBS) --target _core
+
+demo: build
+	$(BIN)/graphmill run examples/digits.py
+
+test: build
+	cmake --build build --parallel $(JOBS) --target graphmill_tests
+	build/graphmill_tests --gtest_brief=1
+	$(BIN)/python -m pytest -q
+
+lint: build/build.ninja
+	clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet
+
+format: .venv/.installed
+	clang-format -i $(CPP_FILES)
+	$(BIN)/ruff format
+
+clean:
+	rm -rf build python/graphmill/*.so python/graphmill/v1/_protos/*.binpb
+
+# pip only links python/ into the environment. The extension is built in build/, where rebuilds are incremental.
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	SKBUILD_WHEEL_CMAKE=false SKBUILD_EDITABLE_MODE=inplace $(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+build/build.ninja: .venv/.installed
+	cmake -S . -B build -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
+	touch $@

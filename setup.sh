@@ -1,0 +1,31 @@
+#!/bin/bash
+# Sets up a checkout on Debian or Ubuntu: installs the missing system packages, then builds graphmill into .venv.
+# With --dev it also installs what `make lint` needs.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+packages=(ccache cmake g++ libdnnl-dev libgtest-dev libhwy-dev make ninja-build protobuf-compiler python3-dev python3-venv)
+case "$*" in
+  "") ;;
+  --dev) packages+=(clang-format clang-tidy libomp-dev) ;;
+  *) echo "usage: ./setup.sh [--dev]" >&2; exit 2 ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+  echo "setup.sh needs apt-get. Install your system's equivalents of these, then run \`make setup\`:" >&2
+  echo "  ${packages[*]}" >&2
+  exit 1
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done
+if ((${#missing[@]})); then
+  as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" apt-get install --yes --no-install-recommends "${missing[@]}"
+fi
+
+make setup
