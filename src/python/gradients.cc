@@ -1,0 +1,54 @@
+// tf.gradients: the engine's driver, with the rules that users register in Python.
+#include "autodiff/gradients.h"
+
+#include <nanobind/stl/string.h>
+
+#include "graph/flow_context.h"
+#include "python/binding.h"
+
+namespace graphmill::python {
+namespace {
+
+Gradients to_gradients(nb::handle gradients) {
+  Gradients converted;
+  for (nb::handle gradient : gradients) {
+    converted.push_back(to_gradient(gradient));
+  }
+  return converted;
+}
+
+nb::list wrap_all(nb::handle graph, const Gradients& gradients) {
+  nb::list wrapped;
+  for (const Gradient& gradient : gradients) {
+    wrapped.append(wrap(graph, gradient));
+  }
+  return wrapped;
+}
+
+nb::str rule_name(const Node& node) {
+  const AttrValue* overridden = node.attrs.find(autodiff::kGradientTypeAttr);
+  return to_str(overridden == nullptr ? node.type : overridden->as_string());
+}
+
+nb::list gradients(nb::handle graph, nb::handle ys, nb::handle xs, nb::handle seeds, nb::handle stop_at,
+                   bool zeros_if_unconnected, const nb::dict& rules, nb::handle call_rule) {
+  autodiff::Options options{
+      .seeds = to_gradients(seeds), .stop_at = to_outputs(stop_at), .zeros_if_unconnected = zeros_if_unconnected};
+  if (rules.size() > 0) {
+    options.has_custom_rule = [&](const Node& node) { return rules.contains(rule_name(node)); };
+    options.custom_rule = [&](const Node& node, const Gradients& incoming) -> std::optional<Gradients> {
+      const BuildScope& scope = Building::current().scope;
+      return to_gradients(call_rule(rules[rule_name(node)], wrap(graph, node), wrap_all(graph, incoming),
+                                    scope.name_prefix, nb::cast(scope.context, nb::rv_policy::reference)));
+    };
+  }
+  PythonBuilding building(graph);
+  return wrap_all(graph, autodiff::gradients(to_outputs(ys), to_outputs(xs), options));
+}
+
+void bind(nb::module_& module) { module.def("gradients", gradients); }
+
+const Bindings kBindings(bind);
+
+}  // namespace
+}  // namespace graphmill::python
