@@ -1,0 +1,96 @@
+"""What the keys of a feed_dict stand for, and why a value cannot be fed."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from graphmill.v1._framework.composite import CompositeTensor
+from graphmill.v1._framework.conversion import first_tensor_in, is_tensor
+from graphmill.v1._framework.graph import Graph
+from graphmill.v1._framework.tensor import Tensor
+
+
+def flatten_feeds(graph: Graph, feed_dict: Any) -> dict[Any, Any]:
+    """Returns a plain dict with one key for each tensor that is fed. Of two values for one tensor, the last counts."""
+    if feed_dict is None or (isinstance(feed_dict, (list, tuple)) and not feed_dict):
+        return {}
+    if not hasattr(feed_dict, "items"):
+        hint = " Write {x: value}, with a colon." if isinstance(feed_dict, set) else " Several fetches go in one list."
+        raise TypeError(f"feed_dict must be a dict, but got {reprlib.repr(feed_dict)}.{hint}")
+    pairs: list[tuple[Any, Any]] = []
+    for key, value in feed_dict.items():
+        _expand(key, value, pairs)
+    return dict({_tensor_for(graph, key): (key, value) for key, value in pairs}.values())
+
+
+def _expand(key: Any, value: Any, pairs: list[tuple[Any, Any]]) -> None:
+    if isinstance(key, CompositeTensor):
+        parts = key._components()
+        if not isinstance(value, (list, tuple)) or len(value) < len(parts):
+            raise TypeError(f"The value for {key} must be a tuple of {len(parts)}, but got {reprlib.repr(value)}.")
+        pairs += zip(parts, value)
+    elif isinstance(key, tuple):
+        if not isinstance(value, (list, tuple, np.ndarray)) or len(value) != len(key):
+            raise ValueError(f"The feed_dict key {key} needs {len(key)} values, but got {reprlib.repr(value)}.")
+        for inner_key, inner_value in zip(key, value):
+            _expand(inner_key, inner_value, pairs)
+    else:
+        pairs.append((key, value))
+
+
+def _tensor_for(graph: Graph, key: Any) -> Tensor:
+    try:
+        tensor: Tensor = graph.as_graph_element(key, allow_operation=False)
+    except (KeyError, TypeError, ValueError) as error:
+        raise TypeError(f"Cannot use {key!r} as a feed_dict key. {error.args[0]}") from None
+    return tensor
+
+
+def resolve_feeds(graph: Graph, keys: list[Any]) -> list[Tensor]:
+    """Returns the tensor for each key of a flattened feed_dict."""
+    tensors = [_tensor_for(graph, key) for key in keys]
+    for tensor in tensors:
+        if not graph.is_feedable(tensor):
+            raise ValueError(
+                f"{tensor!r} may not be fed, since its value was relied on while the graph was built. "
+                f"Use tf.placeholder_with_default for a value that can be replaced.{_origin(tensor)}"
+            )
+    return tensors
+
+
+def explain_refusal(tensor: Tensor, value: Any, cause: Exception | None) -> Exception:
+    """Returns the error for a value that does not convert, as `cause` says, or else has the wrong shape or range."""
+    target = f"'{tensor.name}', which is {tensor.dtype.base_dtype.name} of shape {tensor.shape}"
+    error_class: type[Exception] = ValueError
+    if is_tensor(value):
+        error_class = TypeError
+        problem = f"Cannot feed {value!r} to {target}: a fed value is an array or a number. Run the tensor first."
+    elif isinstance(value, (list, tuple)) and (inner := first_tensor_in(value)) is not None:
+        problem = f"Cannot feed a list that holds {inner!r} to {target}. Run the tensor first."
+    elif isinstance(value, int) and tensor.dtype.is_integer and not tensor.dtype.min <= value <= tensor.dtype.max:
+        error_class = TypeError
+        problem = f"Cannot feed {value} to {target}: it is out of that type's range."
+    elif cause is not None:
+        error_class = next((kind for kind in (TypeError, OverflowError) if isinstance(cause, kind)), ValueError)
+        problem = f"Cannot feed {_describe(value)} to {target}: {cause}"
+    else:
+        problem = f"Cannot feed value of shape {np.shape(value)} for Tensor '{tensor.name}', "
+        problem += f"which has shape {tensor.shape}."
+    return error_class(problem + _origin(tensor))
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of {value.dtype} and shape {value.shape}"
+    return reprlib.repr(value)
+
+
+def _origin(tensor: Tensor) -> str:
+    frames = tensor.op.traceback
+    if not frames:
+        return ""
+    file, line, _, code = frames[-1]
+    return f"\n  created at {file}:{line}: {code}"

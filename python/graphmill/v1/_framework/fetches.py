@@ -1,0 +1,90 @@
+"""What the objects in a run's fetches stand for. The engine asks once for each new combination."""
+
+from __future__ import annotations
+
+import collections
+import reprlib
+from collections.abc import Sequence
+from typing import Any, Callable, NamedTuple
+
+from graphmill.v1._framework import nest
+from graphmill.v1._framework.composite import CompositeTensor
+from graphmill.v1._framework.graph import Graph
+from graphmill.v1._framework.indexed_slices import IndexedSlices, IndexedSlicesValue
+from graphmill.v1._framework.operation import Operation
+from graphmill.v1._framework.tensor import Tensor
+
+_Combine = Callable[[list[Any]], Any]
+
+_combiners: dict[type, _Combine] = {}
+
+
+class Fetch(NamedTuple):
+    """An operation to run, one tensor to return, or several and the function that combines their values."""
+
+    tensors: Sequence[Tensor] = ()
+    target: Operation | None = None
+    combine: _Combine | None = None
+
+
+def register_composite_value(composite_type: type[CompositeTensor], combine: _Combine) -> None:
+    """Lets a composite be fetched, as `combine(values of its components)`. It is fed as a tuple in the same order."""
+    _combiners[composite_type] = combine
+
+
+register_composite_value(IndexedSlices, lambda parts: IndexedSlicesValue(*[*parts, None][:3]))
+
+
+def resolve_fetches(graph: Graph, leaves: list[Any]) -> list[Fetch]:
+    """Returns what to compute for each object."""
+    if graph.version == 0:
+        raise RuntimeError("The session's graph is empty. Was the model built in another graph, or after a reset?")
+    return [_resolve(graph, leaf) for leaf in leaves]
+
+
+def _resolve(graph: Graph, leaf: Any) -> Fetch:
+    if not isinstance(leaf, (Tensor, Operation)):
+        for composite_type, combine in _combiners.items():
+            if isinstance(leaf, composite_type):
+                parts = leaf._components()  # type: ignore[attr-defined]
+                return Fetch([_element(graph, part) for part in parts], combine=combine)
+        if hasattr(type(leaf), "__attrs_attrs__"):
+            fields = [_element(graph, field) for field in nest.flatten(leaf)]
+            return Fetch(fields, combine=lambda values: nest.pack_sequence_as(leaf, values))
+    element = _element(graph, leaf)
+    return Fetch([element]) if isinstance(element, Tensor) else Fetch(target=element)
+
+
+def _element(graph: Graph, fetch: Any) -> Any:
+    try:
+        element = graph.as_graph_element(fetch)
+    except TypeError:
+        raise TypeError(
+            f"Cannot fetch {reprlib.repr(fetch)}, of type {type(fetch).__name__}: a fetch is a tensor, an operation "
+            f"or the name of one. {_likely_cause(fetch)}"
+        ) from None
+    except (KeyError, ValueError) as error:
+        raise ValueError(f"Cannot fetch {fetch!r}. {error.args[0]}") from None
+    if not graph.is_fetchable(element):
+        raise ValueError(
+            f"{element!r} is not fetchable: it was made inside a branch of tf.cond, or Graph.prevent_fetching marked "
+            "it. Return it from the branch, and fetch the result of tf.cond."
+        )
+    return element
+
+
+def _likely_cause(fetch: Any) -> str:
+    if fetch is None:
+        return "Is it the result of a function without `return`, or a gradient that does not exist?"
+    if callable(fetch):
+        return "Did you mean to call it?"
+    return "Did an earlier `x = sess.run(x)` replace the tensor with its value?"
+
+
+def rebuild(original: Any, keys: list[Any] | None, values: list[Any]) -> Any:
+    """Returns a container of the same class as `original`, such as a named tuple, that holds these results."""
+    if isinstance(original, collections.defaultdict):
+        return type(original)(original.default_factory, zip(keys or [], values))
+    if keys is not None:
+        return type(original)(dict(zip(keys, values)))
+    return type(original)(*values) if hasattr(original, "_fields") else type(original)(values)

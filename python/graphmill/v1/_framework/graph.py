@@ -1,0 +1,387 @@
+"""tf.Graph, and the default graph."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from graphmill import _core
+from graphmill.v1._exports import export
+from graphmill.v1._framework.attrs import Attr, AttrKind, infer_attr
+from graphmill.v1._framework.build_state import BuildState, ControlBlock
+from graphmill.v1._framework.defaults import pushed, stacks
+from graphmill.v1._framework.devices import device_name, merge_devices
+from graphmill.v1._framework.dtypes import as_dtype
+from graphmill.v1._framework.errors import NotFoundError
+from graphmill.v1._framework.indexed_slices import IndexedSlices
+from graphmill.v1._framework.op_schema import find_schema
+from graphmill.v1._framework.operation import Operation
+from graphmill.v1._framework.tensor import INDEX_BITS, Tensor
+from graphmill.v1._framework.typing import DTypeLike
+
+GRADIENT_TYPE_ATTR = "_gradient_op_type"
+
+
+@export("Graph")
+class Graph:
+    """A computation, as operations and the tensors that flow between them. It only grows."""
+
+    def __init__(self) -> None:
+        self._core = _core.Graph()
+        self._state = BuildState()
+        self._operations: dict[int, Operation] = {}  # Nodes that the engine makes get theirs when first asked for.
+        self._collections: dict[Any, list[Any]] = {}
+        self._unfeedable: set[Tensor] = set()
+        self._unfetchable: set[Operation] = set()
+        self._cond_branches: set[_core.FlowContext] = set()
+        self.seed: int | None = None
+
+    @property
+    def version(self) -> int:
+        """A number that grows whenever an operation is added."""
+        return self._core.node_count()
+
+    @property
+    def finalized(self) -> bool:
+        """Whether it has been made read-only."""
+        return self._core.is_finalized()
+
+    @property
+    def building_function(self) -> bool:
+        """Whether it is the body of a function, which it never is."""
+        return False
+
+    @property
+    def graph_def_versions(self) -> Any:
+        """The VersionDef that its GraphDef carries."""
+        return Graph().as_graph_def().versions
+
+    def finalize(self) -> None:
+        """Makes it read-only, so that adding an operation by mistake raises RuntimeError."""
+        self._core.finalize(True)
+
+    def as_default(self) -> AbstractContextManager[Graph]:
+        """Returns a context in which new operations go into this graph."""
+        return pushed(stacks.graphs, self)
+
+    def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> Any:
+        """Returns it as a GraphDef, of the operations added since `from_version` if that is given."""
+        from graphmill.v1._protos.convert import graph_to_proto
+
+        graph_def = graph_to_proto(self, add_shapes)
+        if from_version:
+            del graph_def.node[:from_version]
+        return graph_def
+
+    def create_op(
+        self,
+        op_type: str,
+        inputs: Sequence[Tensor],
+        dtypes: Sequence[DTypeLike] | None = None,
+        input_types: Sequence[DTypeLike] | None = None,
+        name: str | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        op_def: Any = None,
+        compute_shapes: bool = True,
+        compute_device: bool = True,
+    ) -> Operation:
+        """Adds an operation. `attrs` holds AttrValue messages or plain values; the op's schema decides its dtypes."""
+        schema = find_schema(op_type)
+        if schema is None:
+            raise NotFoundError(None, None, f"There is no op of type '{op_type}'.")
+        for position, tensor in enumerate(inputs):
+            if not isinstance(tensor, Tensor):
+                raise TypeError(f"Input {position} of {op_type} must be a Tensor, but got {tensor!r}.")
+            self._require_own(tensor)
+            if input_types is not None and not as_dtype(input_types[position]).is_compatible_with(tensor.dtype):
+                raise TypeError(f"Input {position} of {op_type} must be {input_types[position]!r}, but is {tensor!r}.")
+        encoded = {key: schema.encode_attr(key, _plain_value(value)) for key, value in (attrs or {}).items()}
+        full_name = self._state.prefix_for(self._core, name or op_type)[:-1]
+        with self._state.changed(devices=self._state.devices if compute_device else ()):
+            return self._add_operation(op_type, full_name, inputs, encoded)
+
+    def get_operations(self) -> list[Operation]:
+        """Returns its operations, in order of creation."""
+        return [self._operation(node) for node in range(self.version)]
+
+    def get_operation_by_name(self, name: str) -> Operation:
+        """Returns the operation of this name, or raises KeyError."""
+        operation: Operation = self.as_graph_element(_require_name(name), allow_tensor=False)
+        return operation
+
+    def get_tensor_by_name(self, name: str) -> Tensor:
+        """Returns the tensor of a name such as "logits:0", or raises KeyError."""
+        tensor: Tensor = self.as_graph_element(_require_name(name), allow_operation=False)
+        return tensor
+
+    def as_graph_element(self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True) -> Any:
+        """Returns the tensor or operation of this graph that an object or a name stands for."""
+        if not allow_tensor and not allow_operation:
+            raise ValueError("allow_tensor and allow_operation cannot both be False.")
+        if hasattr(obj, "_as_graph_element"):
+            obj = obj._as_graph_element()
+        if isinstance(obj, (str, bytes)):
+            return self._find(obj if isinstance(obj, str) else obj.decode(), allow_tensor, allow_operation)
+        if (allow_tensor and isinstance(obj, Tensor)) or (allow_operation and isinstance(obj, Operation)):
+            self._require_own(obj)
+            return obj
+        wanted = " or ".join(["a Tensor"] * allow_tensor + ["an Operation"] * allow_operation)
+        raise TypeError(f"Expected {wanted}, but got an object of type {type(obj).__name__}.")
+
+    @property
+    def collections(self) -> list[Any]:
+        """The names of its collections."""
+        return list(self._collections)
+
+    def add_to_collection(self, name: Any, value: Any) -> None:
+        """Appends a value to a collection."""
+        self._check_not_finalized()
+        self.get_collection_ref(name).append(value)
+
+    def add_to_collections(self, names: Any, value: Any) -> None:
+        """Appends a value once to each of these collections."""
+        for name in [names] if isinstance(names, str) else dict.fromkeys(names):
+            self.add_to_collection(name, value)
+
+    def get_collection_ref(self, name: Any) -> list[Any]:
+        """Returns a collection itself, so that changes to the list change it."""
+        return self._collections.setdefault(name, [])
+
+    def get_collection(self, name: Any, scope: str | None = None) -> list[Any]:
+        """Returns a copy of a collection, or of those of its items whose names start with a match for `scope`."""
+        items = self._collections.get(name, [])
+        if scope is None:
+            return list(items)
+        pattern = re.compile(scope)
+        return [item for item in items if hasattr(item, "name") and pattern.match(item.name)]
+
+    def get_all_collection_keys(self) -> list[str]:
+        """Returns those names of its collections that are strings."""
+        return [name for name in self._collections if isinstance(name, str)]
+
+    def clear_collection(self, name: Any) -> None:
+        """Removes a collection."""
+        self._check_not_finalized()
+        self._collections.pop(name, None)
+
+    def unique_name(self, name: str, mark_as_used: bool = True) -> str:
+        """Returns `name` within the current name scope, with a number added if it is taken."""
+        return self._core.unique_name(self._state.name_prefix + name, bool(mark_as_used))
+
+    def get_name_scope(self) -> str:
+        """Returns the current name scope, without a slash at its end."""
+        return self._state.name_prefix[:-1]
+
+    @contextlib.contextmanager
+    def name_scope(self, name: str | None) -> Iterator[str]:
+        """Prefixes the names of new operations. A name that ends in "/" re-enters that scope, and None leaves all."""
+        prefix = self._state.prefix_for(self._core, name)
+        with self._state.changed(name_prefix=prefix):
+            yield prefix
+
+    def control_dependencies(self, control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
+        """Makes new operations run after these. None lifts all such blocks, and leaves any branch or loop."""
+        if control_inputs is None:
+            return self._state.changed(control_blocks=(), context=None)
+        block = ControlBlock([self._as_operation(element)._id for element in control_inputs], set())
+        return self._within_block(block)
+
+    @contextlib.contextmanager
+    def device(self, device_name_or_function: Any) -> Iterator[None]:
+        """Records a device for new operations: a name, or a function of the operation. None lifts all such blocks."""
+        device = device_name_or_function
+        if device is not None and not callable(device):
+            device = merge_devices("", device_name(device))
+        with self._state.changed(devices=() if device is None else (*self._state.devices, device)):
+            yield
+
+    @contextlib.contextmanager
+    def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:
+        """Gives new operations the device of `op`."""
+        if op is None and not ignore_existing:
+            raise ValueError("colocate_with needs an operation, unless ignore_existing is True.")
+        outer = () if ignore_existing else self._state.colocations
+        added = () if op is None else (self._as_operation(op),)
+        with self._state.changed(devices=(), colocations=(*outer, *added)):
+            yield
+
+    @contextlib.contextmanager
+    def container(self, container_name: str) -> Iterator[str]:
+        """Records a container for new variables and other stateful operations."""
+        with self._state.changed(container=container_name):
+            yield container_name
+
+    @contextlib.contextmanager
+    def gradient_override_map(self, op_type_map: dict[str, str]) -> Iterator[None]:
+        """Gives new operations of each key's type the gradient that is registered under its value."""
+        if not isinstance(op_type_map, dict) or not all(
+            isinstance(name, str) for pair in op_type_map.items() for name in pair
+        ):
+            raise TypeError(f"op_type_map must be a dict from op types to gradient names, but got {op_type_map!r}.")
+        with self._state.changed(gradient_overrides={**self._state.gradient_overrides, **op_type_map}):
+            yield
+
+    def prevent_feeding(self, tensor: Tensor) -> None:
+        """Makes feeding a tensor an error."""
+        self._unfeedable.add(tensor)
+
+    def is_feedable(self, tensor: Tensor) -> bool:
+        """Returns whether a tensor may be fed."""
+        return tensor not in self._unfeedable
+
+    def prevent_fetching(self, op: Operation) -> None:
+        """Makes fetching an operation or its outputs an error."""
+        self._unfetchable.add(op)
+
+    def is_fetchable(self, tensor_or_op: Tensor | Operation) -> bool:
+        """Returns whether it may be fetched. What is made inside a branch of tf.cond may not."""
+        op = self._as_operation(tensor_or_op)
+        return op not in self._unfetchable and self._core.context(op._id) not in self._cond_branches
+
+    def _add_operation(self, op_type: str, name: str, inputs: Sequence[Tensor], attrs: dict[str, Attr]) -> Operation:
+        """Adds a node under a name that is free, within this thread's `with` blocks."""
+        state = self._state
+        blocks = state.control_blocks
+        control_inputs = state.control_inputs([tensor._op._id for tensor in inputs]) if blocks else []
+        if state.colocations or state.container or state.gradient_overrides:
+            attrs = {**self._scope_attrs(op_type), **attrs}
+        keys = [tensor._key for tensor in inputs]
+        node = self._core.add_node(op_type, name, keys, control_inputs, attrs, "", state.context, ())
+        for block in blocks:
+            block.members.add(node)
+        op = self._operations.setdefault(node, Operation(self, node))
+        if state.devices or state.colocations:
+            state.place(op)
+        return op
+
+    def _scope_attrs(self, op_type: str) -> dict[str, Attr]:
+        state = self._state
+        attrs = {}
+        if op_type in state.gradient_overrides:
+            attrs[GRADIENT_TYPE_ATTR] = infer_attr(state.gradient_overrides[op_type])
+        if state.colocations:
+            groups = {group for op in state.colocations for group in op.colocation_groups()}
+            attrs["_class"] = (AttrKind.STRING, True, sorted(groups))
+        if state.container and (schema := find_schema(op_type)) is not None and "container" in schema.attrs:
+            attrs["container"] = infer_attr(state.container)
+        return attrs
+
+    def _build_scope(self) -> tuple[str, list[int], str, _core.FlowContext | None]:
+        """Returns this thread's surroundings for the nodes that C++ makes."""
+        state = self._state
+        return state.name_prefix, state.control_inputs(()), state.named_device(), state.context
+
+    @contextlib.contextmanager
+    def _within_block(self, block: ControlBlock) -> Iterator[None]:
+        with self._state.changed(control_blocks=(*self._state.control_blocks, block)):
+            yield
+
+    def _operation(self, node: int) -> Operation:
+        return self._operations.get(node) or self._operations.setdefault(node, Operation(self, node))
+
+    def _tensor(self, key: int) -> Tensor:
+        node, index = divmod(key, 1 << INDEX_BITS)
+        return self._operation(node)._outputs[index]
+
+    def _as_operation(self, element: Any) -> Operation:
+        found = self.as_graph_element(element.op if isinstance(element, IndexedSlices) else element)
+        operation: Operation = found.op if isinstance(found, Tensor) else found
+        return operation
+
+    def _find(self, name: str, allow_tensor: bool, allow_operation: bool) -> Tensor | Operation:
+        op_name, colon, index = name.partition(":")
+        if colon and not allow_tensor:
+            raise ValueError(f"'{name}' is the name of a tensor. The name of its operation is '{op_name}'.")
+        if colon and not index.isdecimal():
+            raise ValueError(f"'{name}' is not a tensor's name, which is an operation's and an index, as in 'x:0'.")
+        if not colon and not allow_operation:
+            raise ValueError(f"'{name}' is not a tensor's name, which ends in an index. Did you mean '{name}:0'?")
+        node = self._core.find_node(op_name)
+        if node is None:
+            raise KeyError(f"The graph has no operation named '{op_name}'.{self._suggest(op_name)}")
+        op = self._operation(node)
+        if colon and int(index) >= len(op._outputs):
+            raise KeyError(f"There is no tensor '{name}': '{op_name}' has {len(op._outputs)} outputs.")
+        return op._outputs[int(index)] if colon else op
+
+    def _suggest(self, missing: str) -> str:
+        # Programs probe for names and catch the KeyError, so this must not search a large graph.
+        most_searched = 1000
+        names = (self._core.name(node) for node in range(min(self.version, most_searched)))
+        similar = next((name for name in names if name.lower().endswith(missing.lower())), None)
+        return "" if similar is None or not missing else f" Did you mean '{similar}'?"
+
+    def _require_own(self, element: Tensor | Operation) -> None:
+        if element._graph is not self:
+            raise ValueError(
+                f"{element!r} belongs to another graph. Was it made before tf.reset_default_graph(), "
+                "or outside the graph's `with graph.as_default():` block?"
+            )
+
+    def _check_not_finalized(self) -> None:
+        if self.finalized:
+            raise RuntimeError("Graph is finalized and cannot be modified.")
+
+    def _unsafe_unfinalize(self) -> None:
+        self._core.finalize(False)
+
+
+def _require_name(name: Any) -> str:
+    if not isinstance(name, str):
+        raise TypeError(f"A name must be a string, but got {name!r}.")
+    return name
+
+
+def _plain_value(value: Any) -> Any:
+    """Returns what an AttrValue message holds. Any other value is plain already."""
+    if type(value).__name__ != "AttrValue":
+        return value
+    field = value.WhichOneof("value")
+    if field == "list":
+        return [item for _, items in value.list.ListFields() for item in items]
+    if field == "tensor":
+        from graphmill import v1 as tf
+
+        return tf.make_ndarray(value.tensor)
+    return getattr(value, field)
+
+
+_global_graph = Graph()
+
+
+@export("get_default_graph")
+def get_default_graph() -> Graph:
+    """Returns the graph that new operations go into on this thread."""
+    graphs = stacks.graphs
+    return graphs[-1] if graphs else _global_graph
+
+
+@export("reset_default_graph")
+def reset_default_graph() -> None:
+    """Replaces the global default graph with an empty one."""
+    global _global_graph
+    if stacks.graphs:
+        raise AssertionError("Cannot reset the default graph inside `with graph.as_default():` or `with tf.Session():`.")
+    _global_graph = Graph()
+
+
+def graph_of(values: Iterable[Any]) -> Graph:
+    """Returns the one graph that the tensors, operations and variables among `values` are in, or else the default."""
+    graph = None
+    for value in values:
+        element = value
+        if not isinstance(value, (Tensor, Operation)):
+            if isinstance(value, IndexedSlices):
+                element = value.values
+            elif hasattr(value, "_as_graph_element"):
+                element = value._as_graph_element()
+            if not isinstance(element, (Tensor, Operation)):
+                continue
+        if graph is None:
+            graph = element._graph
+        elif element._graph is not graph:
+            graph._require_own(element)
+    return graph or get_default_graph()

@@ -1,0 +1,168 @@
+"""tf.Session: runs parts of a graph and holds its variables."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Callable, NamedTuple, TypeVar
+
+from graphmill import _core
+from graphmill.v1._exports import export
+from graphmill.v1._framework import nest
+from graphmill.v1._framework.defaults import pushed, stacks
+from graphmill.v1._framework.errors import NotFoundError, attach_operation
+from graphmill.v1._framework.feeds import flatten_feeds
+from graphmill.v1._framework.fetches import resolve_fetches
+from graphmill.v1._framework.graph import Graph, get_default_graph
+from graphmill.v1._framework.tracebacks import drop_own_frames
+
+_Self = TypeVar("_Self", bound="Session")
+
+_OPT_LEVEL_L0 = -1
+
+
+class DeviceAttributes(NamedTuple):
+    """A device that a session can run on."""
+
+    name: str
+    device_type: str
+    memory_limit_bytes: int
+
+
+@export("Session")
+class Session:
+    """Runs parts of a graph, and holds the values of its variables. Several threads may use one at once.
+
+    In a `with` block it is the default session and its graph the default graph, and it is closed at the end.
+    """
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        if not isinstance(target, (str, bytes)) and target is not None:
+            hint = {"Graph": " Pass it as graph=.", "ConfigProto": " Pass it as config=."}.get(type(target).__name__)
+            raise TypeError(f"target must be a string, but got a {type(target).__name__}.{hint or ''}")
+        if target and target not in ("local", b"local"):
+            raise NotFoundError(None, None, f"Cannot reach the target {target!r}: sessions run in this process only.")
+        if graph is not None and not isinstance(graph, Graph):
+            raise TypeError(f"graph must be a tf.Graph, but got a {type(graph).__name__}.")
+        if config is not None and type(config).__name__ != "ConfigProto":
+            raise TypeError(f"config must be a tf.ConfigProto, but got a {type(config).__name__}.")
+        self._graph = graph or get_default_graph()
+        self._config = config
+        self._closed = False
+        self._timeout_ms = 0
+        self._blocks: list[contextlib.ExitStack] = []
+        threads, optimize = 0, os.environ.get("GRAPHMILL_OPTIMIZE") != "0"
+        if config is not None:
+            threads = max(config.intra_op_parallelism_threads, 0)
+            optimize = optimize and config.graph_options.optimizer_options.opt_level != _OPT_LEVEL_L0
+            self._timeout_ms = max(config.operation_timeout_in_ms, 0)
+        self._engine = _core.Session(self._graph._core, threads, optimize)
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that it runs."""
+        return self._graph
+
+    @property
+    def graph_def(self) -> Any:
+        """Its graph as a GraphDef."""
+        return self._graph.as_graph_def(add_shapes=self._config is not None and self._config.graph_options.infer_shapes)
+
+    @property
+    def sess_str(self) -> str:
+        """Where it runs. The empty string is this process."""
+        return ""
+
+    def run(self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
+        """Runs what `fetches` need, and returns their values in the same structure.
+
+        A fetch is a tensor, a variable, an operation (whose value is None), a name, or any nesting of lists, tuples
+        and dicts of these. `feed_dict` gives values to placeholders, or to any other tensors.
+        """
+        try:
+            if self._closed:
+                raise RuntimeError("Attempted to use a closed Session. Has its `with` block ended?")
+            timeout_ms = self._timeout_ms if options is None else self._timeout_for(options)
+            return self._engine.run(self._graph, fetches, feed_dict, timeout_ms)
+        except Exception as error:
+            attach_operation(error, self._graph)
+            drop_own_frames(error)
+            raise
+
+    def make_callable(
+        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        """Returns a function that runs `fetches`, and takes one argument for each of `feed_list`."""
+        if feed_list is not None and not isinstance(feed_list, (list, tuple)):
+            raise TypeError(f"feed_list must be a list or tuple, but got {feed_list!r}.")
+        keys = list(feed_list or [])
+        resolve_fetches(self._graph, nest.flatten(fetches))
+        flatten_feeds(self._graph, dict.fromkeys(nest.flatten(keys, expand_composites=True)))
+
+        def call(*values: Any, **run_arguments: Any) -> Any:
+            if len(values) != len(keys):
+                raise TypeError(f"This function takes {len(keys)} values to feed, but got {len(values)}.")
+            if run_arguments and not accept_options:
+                raise TypeError(f"Passing {', '.join(run_arguments)} needs make_callable(..., accept_options=True).")
+            return self.run(fetches, dict(zip(keys, values)), **run_arguments)
+
+        return call
+
+    def list_devices(self) -> list[DeviceAttributes]:
+        """Returns the devices that it can run on: this machine's processor."""
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        return [DeviceAttributes("/job:localhost/replica:0/task:0/device:CPU:0", "CPU", memory)]
+
+    def as_default(self: _Self) -> AbstractContextManager[_Self]:
+        """Returns a context in which `eval` and `run` use this session. Leaving it does not close the session."""
+        return pushed(stacks.sessions, self)
+
+    def close(self) -> None:
+        """Frees its variables and cancels the runs that are under way."""
+        self._closed = True
+        self._engine.close()
+
+    def _describe(self, fetches: Any, feed_dict: Any = None) -> str:
+        """Returns the compiled programs of the most recent such run, as text."""
+        return self._engine.describe(self._graph, fetches, feed_dict)
+
+    def _timeout_for(self, options: Any) -> int:
+        if type(options).__name__ != "RunOptions":
+            raise TypeError(f"options must be a tf.RunOptions, but got a {type(options).__name__}.")
+        timeout_ms: int = options.timeout_in_ms
+        return timeout_ms if timeout_ms > 0 else self._timeout_ms
+
+    def _become_default(self, with_graph: bool) -> None:
+        block = contextlib.ExitStack()
+        if with_graph:
+            block.enter_context(self._graph.as_default())
+        block.enter_context(self.as_default())
+        self._blocks.append(block)
+
+    def _cease_to_be_default(self) -> None:
+        if self._blocks:
+            self._blocks.pop().close()
+
+    def __enter__(self: _Self) -> _Self:  # noqa: PYI019
+        self._become_default(with_graph=True)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cease_to_be_default()
+        self.close()
+
+
+@export("InteractiveSession")
+class InteractiveSession(Session):
+    """A session that is the default from its creation until it is closed, as is a graph that it is given."""
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        super().__init__(target, graph, config)
+        self._become_default(with_graph=graph is not None)
+
+    def close(self) -> None:
+        """Frees its variables, and stops being the default."""
+        super().close()
+        self._cease_to_be_default()

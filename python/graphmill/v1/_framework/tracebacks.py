@@ -1,0 +1,21 @@
+"""Tells graphmill's own frames from the user's."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+
+
+def is_own_file(path: str) -> bool:
+    """Returns whether a frame in this file is plumbing, which a message about the user's program leaves out."""
+    return path.startswith(_PACKAGE_FOLDER) or path == contextlib.__file__
+
+
+def drop_own_frames(error: BaseException) -> None:
+    """Drops our frames from the start of a traceback. From Python 3.11, a bare `raise` does not put any back."""
+    entry = error.__traceback__
+    while entry is not None and is_own_file(entry.tb_frame.f_code.co_filename):
+        entry = entry.tb_next
+    error.__traceback__ = entry
