@@ -12,7 +12,8 @@ void import_numpy();
 // elements only. Raises NumPy's own error for a value that does not convert.
 Tensor borrow_array(nb::handle value, DType dtype, nb::object& owner);
 
-// An array that takes over the tensor's elements if nothing else can see them. Strings become an array of bytes objects.
+// An array that takes over the tensor's elements if nothing else can see them. Strings become an array of bytes
+// objects.
 nb::object to_array(Tensor tensor);
 // The same, but rank 0 gives a NumPy scalar or bytes, as Session.run does.
 nb::object to_result(Tensor tensor);

@@ -136,7 +136,8 @@ void bind_nodes(nb::class_<GraphHandle>& graph) {
   graph.def("name", [](Self self, int64_t id) { return self.node(id).name; });
   graph.def("type", [](Self self, int64_t id) { return self.node(id).type; });
   graph.def("device", [](Self self, int64_t id) { return self.node(id).device; });
-  graph.def("context", [](Self self, int64_t id) { return self.node(id).context; }, nb::rv_policy::reference);
+  graph.def(
+      "context", [](Self self, int64_t id) { return self.node(id).context; }, nb::rv_policy::reference);
   graph.def("inputs", input_keys);
   graph.def("control_inputs", [](Self self, int64_t id) { return to_ids(self.node(id).control_inputs); });
   graph.def("output_dtypes", output_dtypes);

@@ -87,9 +87,11 @@ def _convert_inputs(schema: OpSchema, inputs: Sequence[Any], attrs: dict[str, At
                 decided.setdefault(type_attr, converted[0]._dtype)
             continue
         if not isinstance(value, Tensor):
-            value = _convert_input(schema, arg, value, _wanted_dtype(arg, decided, attrs), arg.name)  # noqa: PLW2901
+            value = _convert_input(schema, arg, value, _wanted_dtype(arg, decided, attrs), arg.name)
         if arg.is_ref and not value._dtype._is_ref_dtype:
-            raise TypeError(f"{schema.op_type} changes its input '{arg.name}', which must be a variable, not {value!r}.")
+            raise TypeError(
+                f"{schema.op_type} changes its input '{arg.name}', which must be a variable, not {value!r}."
+            )
         tensors.append(value)
         if type_attr not in decided:
             decided[type_attr] = value._dtype

@@ -364,7 +364,9 @@ def reset_default_graph() -> None:
     """Replaces the global default graph with an empty one."""
     global _global_graph
     if stacks.graphs:
-        raise AssertionError("Cannot reset the default graph inside `with graph.as_default():` or `with tf.Session():`.")
+        raise AssertionError(
+            "Cannot reset the default graph inside `with graph.as_default():` or `with tf.Session():`."
+        )
     _global_graph = Graph()
 
 

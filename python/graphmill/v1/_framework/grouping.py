@@ -67,7 +67,7 @@ def _after(gate: Operation, item: Any) -> Any:
 
 
 @export("Assert", "debugging.Assert")
-def Assert(  # noqa: N802
+def Assert(
     condition: TensorLike, data: Sequence[TensorLike], summarize: int | None = None, name: str | None = None
 ) -> Operation:
     """Returns an operation that raises InvalidArgumentError, showing `summarize` elements of each of `data`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from graphmill import _core
 from graphmill.v1._exports import export
 from graphmill.v1._framework.attrs import Attr, AttrKind, decode_attr
 from graphmill.v1._framework.defaults import session_for
@@ -102,6 +103,10 @@ class Operation:
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Runs it, in `session` or else the default session."""
         session_for(self, session, "run").run(self, feed_dict)
+
+    @property
+    def _control_flow_context(self) -> _core.FlowContext | None:
+        return self._graph._core.context(self._id)
 
     def _attrs(self) -> dict[str, Attr]:
         core = self._graph._core

@@ -12,7 +12,7 @@ from graphmill.v1._framework.graph import Graph, get_default_graph, graph_of
 
 
 @export("name_scope")
-class name_scope:  # noqa: N801
+class name_scope:
     """Prefixes the names of new operations with `name`, or else `default_name`, made unique.
 
     A name that ends in "/" re-enters that scope. If `values` holds tensors, their graph becomes the default.
@@ -84,9 +84,3 @@ def container(container_name: str) -> AbstractContextManager[str]:
 def init_scope() -> AbstractContextManager[None]:
     """Builds outside any branch, loop and control dependencies, as a variable's initialiser must."""
     return get_default_graph().control_dependencies(None)
-
-
-@export("executing_eagerly")
-def executing_eagerly() -> bool:
-    """Returns False: operations always go into a graph."""
-    return False

@@ -145,7 +145,7 @@ class Session:
         if self._blocks:
             self._blocks.pop().close()
 
-    def __enter__(self: _Self) -> _Self:  # noqa: PYI019
+    def __enter__(self: _Self) -> _Self:
         self._become_default(with_graph=True)
         return self
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 
-_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+from graphmill._tracebacks import _PACKAGE_FOLDER
 
 
 def is_own_file(path: str) -> bool:
@@ -15,6 +15,8 @@ def is_own_file(path: str) -> bool:
 
 def drop_own_frames(error: BaseException) -> None:
     """Drops our frames from the start of a traceback. From Python 3.11, a bare `raise` does not put any back."""
+    if os.environ.get("GRAPHMILL_TRACEBACK") == "full":
+        return
     entry = error.__traceback__
     while entry is not None and is_own_file(entry.tb_frame.f_code.co_filename):
         entry = entry.tb_next
