@@ -2,6 +2,7 @@
 #include <limits>
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "ops/array/array_rules.h"
 #include "ops/random/streams.h"
 
 namespace graphmill::ops {
@@ -73,9 +74,7 @@ double draw_gamma(double alpha, Supply& supply) {
 
 Tensors draw_gammas(KernelContext& c) {
   const Tensor& alphas = c.input(1);
-  Dims dims = c.input(0).to_ints();
-  dims.insert(dims.end(), alphas.dims().begin(), alphas.dims().end());
-  Tensor draws(DType::kFloat64, dims);
+  Tensor draws(DType::kFloat64, joined({c.input(0).to_ints(), alphas.dims()}));
   std::shared_ptr<PhiloxStream> stream = stream_of(c.node(), c.session());
   uint64_t block = stream->reserve(draws.size() * kBlocksPerDraw);
   for (int64_t first = 0; first < alphas.size(); ++first) {
@@ -87,17 +86,6 @@ Tensors draw_gammas(KernelContext& c) {
     }
   }
   return {rounded_to(c.output_dtype(0), draws)};
-}
-
-void gammas_shape(ShapeContext& c) {
-  Shape samples = c.as_shape(0);
-  if (!samples.has_rank() || !c.input(1).has_rank()) {
-    c.output(0) = Shape::unknown();
-    return;
-  }
-  Dims dims = samples.dims();
-  dims.insert(dims.end(), c.input(1).dims().begin(), c.input(1).dims().end());
-  c.output(0) = dims;
 }
 
 // The element of `tensor` that broadcasting puts at a position.
@@ -127,7 +115,7 @@ void add_ops(OpRegistry& ops) {
       .schema = text("(shape: static S, alpha: T; ", kSeedAttrs,
                      ") -> (output: T) where S: index, T: float16 | float32 | float64"),
       .is_stateful = true,
-      .shape = gammas_shape,
+      .shape = [](ShapeContext& c) { c.output(0) = joined_shapes(c.as_shape(0), c.input(1)); },
       .gradient = [](GradContext& c) -> Gradients {
         Output slopes = make("RandomGammaGrad", {c.input(1), c.output(0)});
         return {Gradient(), unbroadcast(c.grad(0) * slopes, c.input(1), c.output(0))};

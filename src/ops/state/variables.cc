@@ -1,4 +1,5 @@
 // Variables, and the ops that only look at one.
+#include "ops/array/array_rules.h"
 #include "ops/state/variable_rules.h"
 
 namespace graphmill::ops {
@@ -76,14 +77,7 @@ void gathered_rows_shape(ShapeContext& c) {
   if (c.attr("batch_dims").as_int() != 0) {
     invalid("batch_dims is ", c.attr("batch_dims"), ", but only 0 is supported; gather from the variable's value.");
   }
-  Shape variable = c.require_min_rank(0, 1);
-  if (!variable.has_rank() || !c.input(1).has_rank()) {
-    c.output(0) = Shape::unknown();
-    return;
-  }
-  Dims dims = c.input(1).dims();
-  dims.insert(dims.end(), variable.dims().begin() + 1, variable.dims().end());
-  c.output(0) = dims;
+  c.output(0) = joined_shapes(c.input(1), shape_from(c.require_min_rank(0, 1), 1));
 }
 
 Gradients gathered_rows_gradient(GradContext& c) {

@@ -1,0 +1,328 @@
+"""tf.Variable: all that reference variables and resource variables have in common."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Collection, Iterator
+from typing import Any, Callable, NoReturn, cast
+
+from graphmill import v1 as tf
+from graphmill.v1._exports import export
+from graphmill.v1._framework.conversion import convert_to_tensor, register_tensor_conversion_function
+from graphmill.v1._framework.dtypes import DType
+from graphmill.v1._framework.graph import Graph
+from graphmill.v1._framework.graph_keys import GraphKeys
+from graphmill.v1._framework.indexed_slices import IndexedSlices
+from graphmill.v1._framework.operation import Operation
+from graphmill.v1._framework.scopes import init_scope, name_scope
+from graphmill.v1._framework.tensor import Tensor, TensorOperators
+from graphmill.v1._framework.tensor_shape import TensorShape
+from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
+from graphmill.v1._variables.initial_values import InitialValues
+from graphmill.v1._variables.options import (
+    VariableAggregation,
+    VariableSynchronization,
+    is_trainable,
+    resource_variables_enabled,
+)
+
+_USE_RESOURCE_POSITION = 11
+_BRANCH_ENDS = ("Merge", "Exit")
+
+
+@export("Variable")
+class Variable(TensorOperators):
+    """A tensor whose value lasts from one run of a session to the next.
+
+    Running `initializer` gives it `initial_value`: a tensor, or a function without arguments that builds one. The
+    result is a reference variable, or with `use_resource` a resource variable. Optimizers update the `trainable` ones,
+    and apply `constraint` to each new value.
+    """
+
+    # Each kind sets these in _declare.
+    _source: Tensor  # The reference or the handle.
+    _initializer: Operation
+    _fetched: Tensor
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        """Chooses between the two kinds of variable."""
+        if cls is not Variable:
+            return super().__new__(cls)
+        from graphmill.v1._variables.reference_variable import RefVariable
+        from graphmill.v1._variables.resource_variable import ResourceVariable
+
+        given = len(args) > _USE_RESOURCE_POSITION
+        use_resource = args[_USE_RESOURCE_POSITION] if given else kwargs.get("use_resource")
+        if use_resource is None:
+            use_resource = tf.get_variable_scope().use_resource
+        if use_resource is None:
+            use_resource = resource_variables_enabled()
+        return super().__new__(ResourceVariable if use_resource else RefVariable)
+
+    def __init__(
+        self,
+        initial_value: TensorLike | Callable[[], TensorLike] | None = None,
+        trainable: bool | None = None,
+        collections: Collection[str] | None = None,
+        validate_shape: bool = True,
+        caching_device: object = None,
+        name: str | None = None,
+        variable_def: object = None,
+        dtype: DTypeLike | None = None,
+        expected_shape: ShapeLike | None = None,
+        import_scope: str | None = None,
+        constraint: Callable[[Tensor], Tensor] | None = None,
+        use_resource: bool | None = None,
+        synchronization: VariableSynchronization = VariableSynchronization.AUTO,
+        aggregation: VariableAggregation = VariableAggregation.NONE,
+        shape: ShapeLike | None = None,
+    ) -> None:
+        del caching_device, expected_shape, import_scope, use_resource  # None of them changes a value.
+        if variable_def is not None:
+            raise NotImplementedError("graphmill cannot make a variable from a variable_def.")
+        if initial_value is None:
+            raise ValueError("initial_value must be specified.")
+        if collections is not None and not isinstance(collections, (list, tuple, set)):
+            raise ValueError(f"collections must be a list, tuple or set of keys, not {collections!r}.")
+        if constraint is not None and not callable(constraint):
+            raise ValueError(f"constraint must be a function from a tensor to a tensor, not {constraint!r}.")
+        self._constraint = constraint
+        self._synchronization = VariableSynchronization(synchronization)
+        self._aggregation = VariableAggregation(aggregation)
+        self._trainable = is_trainable(trainable, self._synchronization)
+
+        graph_hints = [] if callable(initial_value) else [initial_value]
+        with name_scope(name, "Variable", graph_hints) as scope, init_scope():
+            self._initial_value = _build_initial_value(initial_value, dtype, scope)
+            self._declare(scope, shape, validate_shape)
+        keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
+        self.graph.add_to_collections([*keys, GraphKeys.TRAINABLE_VARIABLES] if self._trainable else keys, self)
+
+    @abc.abstractmethod
+    def _declare(self, scope: str, shape: ShapeLike | None, validate_shape: bool) -> None:
+        """Adds the variable's nodes to the graph."""
+
+    @abc.abstractmethod
+    def _update(self, reference_op: str, *inputs: TensorLike, name: str | None, **attrs: Any) -> Any:
+        """Adds an op that changes the variable, given the type of its reference form, and returns the new value."""
+
+    @abc.abstractmethod
+    def _as_tensor(self, as_ref: bool) -> Tensor:
+        """Returns what an op gets when it is given this variable."""
+
+    @abc.abstractmethod
+    def value(self) -> Tensor:
+        """Returns the tensor that stands for the variable in a computation."""
+
+    @abc.abstractmethod
+    def read_value(self) -> Tensor:
+        """Adds a read of the variable, which obeys the control dependencies in force."""
+
+    def _as_graph_element(self) -> Tensor:
+        return self._fetched
+
+    def _safe_initial_value(self) -> Tensor:
+        return InitialValues.of(self.graph).record(self._source.op, self._initial_value)
+
+    @property
+    def name(self) -> str:
+        """The name of the variable's tensor, such as "dense/kernel:0"."""
+        return self._source.name
+
+    @property
+    def op(self) -> Operation:
+        """The operation that declares the variable."""
+        return self._source.op
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that holds the variable."""
+        return self._source.graph
+
+    @property
+    def device(self) -> str:
+        """The device that was asked for."""
+        return self._source.device
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the elements; that of a reference variable is a `_ref` type."""
+        return self._fetched.dtype
+
+    @property
+    def shape(self) -> TensorShape:
+        """The static shape."""
+        return self._fetched.shape
+
+    def get_shape(self) -> TensorShape:
+        """Returns `shape`."""
+        return self.shape
+
+    @property
+    def initializer(self) -> Operation:
+        """The operation that assigns the initial value."""
+        return self._initializer
+
+    @property
+    def initial_value(self) -> Tensor:
+        """The tensor that the variable starts from."""
+        return self._initial_value
+
+    @property
+    def trainable(self) -> bool:
+        """Whether optimizers update the variable by default."""
+        return self._trainable
+
+    @property
+    def constraint(self) -> Callable[[Tensor], Tensor] | None:
+        """The function that optimizers apply after each update."""
+        return self._constraint
+
+    @property
+    def synchronization(self) -> VariableSynchronization:
+        """When replicas are brought together."""
+        return self._synchronization
+
+    @property
+    def aggregation(self) -> VariableAggregation:
+        """How replicas are combined."""
+        return self._aggregation
+
+    def initialized_value(self) -> Tensor:
+        """Returns the variable's value, or its initial value while it has none."""
+        with self.graph.as_default(), init_scope():
+            return InitialValues.of(self.graph).guarded_value(self._source.op)
+
+    def eval(self, session: Any = None) -> Any:
+        """Returns the value in a session, by default the default one."""
+        return self._fetched.eval(session=session)
+
+    def load(self, value: Any, session: Any = None) -> None:
+        """Sets the value in a session, by default the default one, without adding to the graph."""
+        self.initializer.run({self.initializer.inputs[1]: value}, session)
+
+    def _update_whole(
+        self, reference_op: str, value: TensorLike, use_locking: bool | None, name: str | None, read_value: bool
+    ) -> Any:
+        updated = self._update(reference_op, value, name=name, use_locking=use_locking)
+        return updated if read_value else updated.op
+
+    def assign(
+        self, value: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
+        """Returns the variable after it is set to `value`, or without `read_value` only the operation."""
+        return self._update_whole("Assign", value, use_locking, name, read_value)
+
+    def assign_add(
+        self, delta: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
+        """Returns the variable after `delta` is added, or without `read_value` only the operation."""
+        return self._update_whole("AssignAdd", delta, use_locking, name, read_value)
+
+    def assign_sub(
+        self, delta: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
+        """Returns the variable after `delta` is subtracted, or without `read_value` only the operation."""
+        return self._update_whole("AssignSub", delta, use_locking, name, read_value)
+
+    def _update_rows(self, reference_op: str, rows: IndexedSlices, use_locking: bool, name: str | None) -> Any:
+        if not isinstance(rows, IndexedSlices):
+            raise ValueError(f"sparse_delta must be a tf.IndexedSlices, not {rows!r}.")
+        return self._update(reference_op, rows.indices, rows.values, name=name, use_locking=use_locking)
+
+    def scatter_update(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are replaced."""
+        return self._update_rows("ScatterUpdate", sparse_delta, use_locking, name)
+
+    def scatter_add(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are added to."""
+        return self._update_rows("ScatterAdd", sparse_delta, use_locking, name)
+
+    def scatter_sub(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are subtracted from."""
+        return self._update_rows("ScatterSub", sparse_delta, use_locking, name)
+
+    def scatter_mul(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are multiplied."""
+        return self._update_rows("ScatterMul", sparse_delta, use_locking, name)
+
+    def scatter_div(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are divided."""
+        return self._update_rows("ScatterDiv", sparse_delta, use_locking, name)
+
+    def scatter_min(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are lowered to at most its values."""
+        return self._update_rows("ScatterMin", sparse_delta, use_locking, name)
+
+    def scatter_max(self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None) -> Any:
+        """Returns the variable after the rows that `sparse_delta` names are raised to at least its values."""
+        return self._update_rows("ScatterMax", sparse_delta, use_locking, name)
+
+    def scatter_nd_update(self, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Any:
+        """Returns the variable after `updates` replace the parts at the coordinates in `indices`."""
+        return self._update("ScatterNdUpdate", indices, updates, name=name, use_locking=True)
+
+    def scatter_nd_add(self, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Any:
+        """Returns the variable after `updates` are added to the parts at the coordinates in `indices`."""
+        return self._update("ScatterNdAdd", indices, updates, name=name, use_locking=True)
+
+    def scatter_nd_sub(self, indices: TensorLike, updates: TensorLike, name: str | None = None) -> Any:
+        """Returns the variable after `updates` are subtracted from the parts at the coordinates in `indices`."""
+        return self._update("ScatterNdSub", indices, updates, name=name, use_locking=True)
+
+    def batch_scatter_update(
+        self, sparse_delta: IndexedSlices, use_locking: bool = False, name: str | None = None
+    ) -> Any:
+        """Returns the variable after `tf.batch_scatter_update` with the indices and values of `sparse_delta`."""
+        return tf.batch_scatter_update(self, sparse_delta.indices, sparse_delta.values, use_locking, name)
+
+    def count_up_to(self, limit: int) -> Any:
+        """Returns the value and then adds 1 to it. A run that would pass `limit` raises OutOfRangeError."""
+        return tf.count_up_to(self, limit)
+
+    def __getitem__(self, key: Any) -> Tensor:
+        """Returns a slice of the value, with an `assign(value, name=None)` method that writes to that part."""
+        from graphmill.v1._ops.slicing import slice_arguments
+
+        part: Any = self.value()[key]
+
+        def assign(value: TensorLike, name: str | None = None) -> Any:
+            with self.graph.as_default():
+                begin, end, strides, masks = slice_arguments(key)
+                name = name or f"{part.op.name}/_assign"
+                return self._update("StridedSliceAssign", begin, end, strides, value, name=name, **masks)
+
+        part.assign = assign
+        return cast(Tensor, part)
+
+    def __iter__(self) -> Iterator[NoReturn]:
+        raise TypeError("A Variable is not iterable. Index it, or split it with tf.unstack.")
+
+    def __repr__(self) -> str:
+        return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
+
+
+def _build_initial_value(initial_value: Any, dtype: DTypeLike | None, scope: str) -> Tensor:
+    if callable(initial_value):
+        with name_scope("Initializer"):
+            return convert_to_tensor(initial_value(), dtype, name="initial_value")
+    tensor = convert_to_tensor(initial_value, dtype, name="initial_value")
+    if tensor.graph._core.context(tensor.op._id) is not None and tensor.op.type not in _BRANCH_ENDS:
+        raise ValueError(
+            f"The initial value of variable '{scope[:-1]}' was made inside a cond or a loop, where an initializer "
+            "cannot reach it. Pass a function that builds it, as in tf.Variable(lambda: ...)."
+        )
+    return tensor
+
+
+def _convert(variable: Variable, dtype: DType | None = None, name: str | None = None, as_ref: bool = False) -> Tensor:
+    del name
+    if dtype is not None and dtype.base_dtype != variable.dtype.base_dtype:
+        raise ValueError(
+            f"Variable '{variable.name}' holds {variable.dtype.base_dtype.name}, but {dtype.base_dtype.name} is needed."
+            " Convert it with tf.cast."
+        )
+    return variable._as_tensor(as_ref)
+
+
+register_tensor_conversion_function(Variable, _convert)
