@@ -6,9 +6,9 @@ import sys
 import numpy as np
 import pytest
 import scipy.stats
-from op_case import unoptimised_session
 
 import graphmill.v1 as tf
+from op_case import unoptimised_session
 
 SAMPLERS = {
     "uniform": (lambda shape, **more: tf.random_uniform(shape, -1, 3, **more), scipy.stats.uniform(-1, 4)),

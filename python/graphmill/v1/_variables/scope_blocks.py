@@ -35,7 +35,7 @@ def _unused_name(scopes: OpenScopes, stem: str) -> str:
 
 
 @export("variable_scope")
-class variable_scope:  # noqa: N801
+class variable_scope:
     """A block in which `get_variable` prefixes names and has other defaults.
 
     A name opens a scope within the current one, and a VariableScope returns to that scope. With None, `default_name`

@@ -1,8 +1,9 @@
 """Every distribution, with an op seed, over three runs."""
 
 import numpy as np
-import probe
 import tensorflow as tf
+
+import probe
 
 draws = {}
 for dtype in (tf.float16, tf.float32, tf.float64):

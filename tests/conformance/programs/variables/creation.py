@@ -1,7 +1,8 @@
 """Variables made from other variables, inside a cond and under control dependencies."""
 
-import probe
 import tensorflow as tf
+
+import probe
 
 base = tf.Variable(tf.random_normal([2], seed=1), name="base")
 tf.Variable(base, name="copy")

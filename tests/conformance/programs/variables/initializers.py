@@ -1,8 +1,9 @@
 """What each initializer gives."""
 
 import numpy as np
-import probe
 import tensorflow as tf
+
+import probe
 
 init = tf.initializers
 initializers = {

@@ -1,7 +1,8 @@
 """The names, sharing and defaults that variable scopes and templates give."""
 
-import probe
 import tensorflow as tf
+
+import probe
 
 seen = []
 

@@ -1,8 +1,9 @@
 """Every update, on both kinds of variable."""
 
 import numpy as np
-import probe
 import tensorflow as tf
+
+import probe
 
 START = np.arange(1, 7, dtype=np.float32).reshape(3, 2)
 ROWS = [[2.0, 3.0], [4.0, 0.5]]
