@@ -1,6 +1,4 @@
-// The bookkeeping of broadcasts, done on shapes. It lowers to constants.
-#include <algorithm>
-
+// The bookkeeping that undoes a broadcast in a gradient. It lowers to constants.
 #include "ops/rules.h"
 
 namespace graphmill::ops {
@@ -23,24 +21,6 @@ Dims summed_axes(const Dims& s0, const Dims& s1, const Dims& own) {
 }
 
 void add_ops(OpRegistry& ops) {
-  ops.add({
-      .name = "BroadcastArgs",
-      .schema = "(s0: static T, s1: static T) -> (r0: T) where T: index = int32",
-      .shape =
-          [](ShapeContext& c) {
-            int64_t rank0 = c.require_rank(0, 1)[0];
-            int64_t rank1 = c.require_rank(1, 1)[0];
-            c.output(0) = {std::min(rank0, rank1) == kUnknown ? kUnknown : std::max(rank0, rank1)};
-            Shape result = broadcast_shapes(c.as_shape(0), c.as_shape(1));
-            if (c.ints(0) && c.ints(1)) {
-              c.set_ints(0, {result.dims().begin(), result.dims().end()});
-            }
-          },
-      .gradient = no_gradient,
-      .lower = [](LowerContext& c) -> Values {
-        return {c.builder().ints(c.output_dtype(0), broadcast_shapes(c.ints(0), c.ints(1)).dims())};
-      },
-  });
   ops.add({
       .name = "BroadcastGradientArgs",
       .schema = "(s0: static T, s1: static T) -> (r0: T, r1: T) where T: index = int32",
