@@ -150,6 +150,7 @@ struct Program {
   std::vector<ProgramOutput> outputs;
 };
 
+std::string primitive_name(const Primitive& primitive);
 // One line per instruction, for tests and debugging.
 std::string to_string(const Program& program);
 

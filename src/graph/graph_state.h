@@ -1,0 +1,58 @@
+// A Graph's insides, for the files that implement it.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <unordered_map>
+
+#include "graph/flow_context.h"
+#include "graph/graph.h"
+
+namespace graphmill {
+
+struct Graph::State {
+  // Recursive because capturing adds nodes. Never held while a message is formatted, which may wait for Python.
+  mutable std::recursive_mutex mutex;
+  std::deque<Node> nodes;
+  std::vector<std::vector<const Node*>> users;  // By the id of the node that they take a tensor from.
+  std::unordered_map<std::string_view, const Node*> by_name;
+  std::unordered_map<std::string, int> name_counts;  // In lower case.
+  bool is_finalized = false;
+
+  // Moves a checked node in, unless its name is taken.
+  const Node& append(Node& draft);
+
+  std::map<std::tuple<const FlowContext*, int64_t, bool>, FlowContext> branches;
+  std::map<std::pair<const FlowContext*, std::string>, FlowContext> loops;
+  std::map<std::pair<const FlowContext*, int64_t>, Output> captures;
+  std::unordered_map<const FlowContext*, const Node*> pivots;
+};
+
+// The part of a Graph that knows about branches and loops.
+class FlowBuilder {
+ public:
+  explicit FlowBuilder(Graph& graph) : graph_(graph), state_(*graph.state_) {}
+
+  // Derives the contexts of a new node and its outputs from its inputs.
+  void place(Node& node);
+  // Rewrites a node's inputs so that it runs in `context`.
+  void confine(NodeSpec& spec, const FlowContext* context);
+
+  const FlowContext* branch(const FlowContext* parent, Output predicate, bool side);
+  const FlowContext* loop(const FlowContext* parent, const std::string& frame_name);
+  Output capture(Output output, const FlowContext* context, const std::string& name_prefix);
+
+ private:
+  const FlowContext* join(const FlowContext* a, const FlowContext* b);
+  Output capture_one_level(Output output, const FlowContext* context, const std::string& name_prefix);
+  const Node* pivot(const FlowContext* context, const std::string& name_prefix);
+  const Node* control_source(const Node* node, const FlowContext* context, const std::string& name_prefix);
+  const Node& add(const std::string& type, const std::string& name, Outputs inputs, Attrs attrs = {});
+
+  Graph& graph_;
+  Graph::State& state_;
+};
+
+}  // namespace graphmill
