@@ -6,6 +6,8 @@
 namespace graphmill {
 
 void append_text(std::string& out, std::string_view piece) { out += piece; }
+void append_text(std::string& out, const std::string& piece) { out += piece; }
+void append_text(std::string& out, const char* piece) { out += piece; }
 
 void append_text(std::string& out, double number) {
   constexpr int kDigits = 7;

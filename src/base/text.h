@@ -10,6 +10,8 @@
 namespace graphmill {
 
 void append_text(std::string& out, std::string_view piece);
+void append_text(std::string& out, const std::string& piece);
+void append_text(std::string& out, const char* piece);
 void append_text(std::string& out, double number);
 void append_text(std::string& out, const std::vector<int64_t>& numbers);
 
