@@ -15,6 +15,7 @@ constexpr int64_t kWorkPerThread = 5'000'000;
 // Small programs work on the stack, which is quicker to find than a thread-local.
 constexpr size_t kStackScratchBytes = 4000;
 constexpr int64_t kSplitAlignment = 16;
+constexpr int64_t kUnitsForEvenSplit = 32;
 
 void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count) {
   for (const Call& call : calls) {
@@ -30,6 +31,9 @@ void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count
 class TiledKernel final : public FusedKernel {
  public:
   explicit TiledKernel(const ir::FusedProgram& program) : plan_(plan_tiles(program)) {
+    if (plan_.tiling.unit > 1 && plan_.size / plan_.tiling.unit >= kUnitsForEvenSplit) {
+      split_unit_ = plan_.tiling.unit;
+    }
     for (const ir::FusedReduction& reduction : program.reductions) {
       if (reduction.split.outer > 1) {
         split_unit_ = reduction.split.extent * reduction.split.inner;

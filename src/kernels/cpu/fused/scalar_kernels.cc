@@ -170,7 +170,7 @@ double log_gamma(double x) {
 double digamma(double x) {
   if (x <= 0) {
     double fraction = x - std::round(x);
-    return fraction == 0 ? std::numeric_limits<double>::quiet_NaN()
+    return fraction == 0 ? std::numeric_limits<double>::infinity()
                          : digamma(1 - x) - std::numbers::pi / std::tan(std::numbers::pi * fraction);
   }
   // From here on the asymptotic series, whose coefficients are B(2k) / 2k, is exact to rounding.
@@ -267,17 +267,28 @@ MapKernel kernel_of(Opcode opcode) {
   }
 }
 
+// Long runs are halved, which keeps the rounding error of a sum small.
+template <class T, class Op>
+T reduce_run(const T* first, size_t count, size_t stride) {
+  constexpr size_t kLongestRun = 64;
+  if (Inexact<T> && count > kLongestRun) {
+    size_t half = count / 2;
+    return Op{}(reduce_run<T, Op>(first, half, stride), reduce_run<T, Op>(first + half * stride, count - half, stride));
+  }
+  T total = *first;
+  for (size_t i = 1; i < count; ++i) {
+    total = Op{}(total, first[i * stride]);
+  }
+  return total;
+}
+
 template <class T, class Op>
 void reduce_loop(const void* in, size_t outer, size_t extent, size_t inner, void* out) {
   const auto* block = static_cast<const T*>(in);
   auto* result = static_cast<T*>(out);
   for (size_t group = 0; group < outer; ++group, block += extent * inner) {
     for (size_t column = 0; column < inner; ++column) {
-      T total = block[column];
-      for (size_t row = 1; row < extent; ++row) {
-        total = Op{}(total, block[row * inner + column]);
-      }
-      *result++ = total;
+      *result++ = reduce_run<T, Op>(block + column, extent, inner);
     }
   }
 }

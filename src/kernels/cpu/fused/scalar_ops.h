@@ -101,16 +101,16 @@ struct Mul {
 struct Min {
   template <Real T>
   T operator()(T a, T b) const {
-    T least = a < b ? a : b;  // b if either is NaN.
-    return std::isnan(a) ? a : least;
+    T least = b < a ? b : a;  // a if either is NaN.
+    return std::isnan(b) ? b : least;
   }
 };
 
 struct Max {
   template <Real T>
   T operator()(T a, T b) const {
-    T most = a > b ? a : b;
-    return std::isnan(a) ? a : most;
+    T most = b > a ? b : a;
+    return std::isnan(b) ? b : most;
   }
 };
 

@@ -2,24 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/fused/elements.h"
-
 namespace graphmill::cpu::fused {
-namespace {
-
-template <size_t Size>
-void copy_patch(const void* source, const Patch& patch, void* out) {
-  using Bits = typename Opaque<Size>::Bits;
-  auto [rows, columns, row_stride, column_stride] = patch;
-  auto* next = static_cast<Bits*>(out);
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t column = 0; column < columns; ++column) {
-      *next++ = static_cast<const Bits*>(source)[row * row_stride + column * column_stride];
-    }
-  }
-}
-
-}  // namespace
 
 StridedReader::StridedReader(const ir::Layout& layout, size_t element_size)
     : element_size_(static_cast<int64_t>(element_size)) {
@@ -30,7 +13,7 @@ StridedReader::StridedReader(const ir::Layout& layout, size_t element_size)
   for (int axis = layout.rank() - 3; axis >= 0; --axis) {
     batch_.push_back(axis_at(axis));
   }
-  kernel_ = visit_element_size(element_size, []<size_t Size>() -> PatchKernel { return copy_patch<Size>; });
+  kernel_ = patch_kernel(element_size, matrix_);
 }
 
 int64_t StridedReader::matrix_offset(int64_t index) const {

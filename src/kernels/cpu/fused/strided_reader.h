@@ -2,18 +2,9 @@
 #pragma once
 
 #include "ir/layout.h"
+#include "kernels/cpu/fused/micro_kernel.h"
 
 namespace graphmill::cpu::fused {
-
-// Part of the last two axes of a layout. Strides count elements.
-struct Patch {
-  int64_t rows;
-  int64_t columns;
-  int64_t row_stride;
-  int64_t column_stride;
-};
-
-using PatchKernel = void (*)(const void* source, const Patch& patch, void* out);
 
 class StridedReader {
  public:

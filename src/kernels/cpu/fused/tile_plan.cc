@@ -4,13 +4,14 @@
 #include <limits>
 #include <utility>
 
+#include "kernels/cpu/fused/passes.h"
 #include "kernels/cpu/fused/scratch.h"
 
 namespace graphmill::cpu::fused {
 namespace {
 
 constexpr int kNone = -1;
-constexpr int kAfterSteps = std::numeric_limits<int>::max();
+constexpr int kAfterPasses = std::numeric_limits<int>::max();
 
 // Picoseconds to move a byte between the outer caches and L1, and to gather an element.
 constexpr int64_t kByteCost = 15;
@@ -21,7 +22,7 @@ struct ValueInfo {
   size_t element_size;
   bool is_uniform = false;
   bool is_overwritten = false;
-  int last_use = kNone;  // A step, or kAfterSteps.
+  int last_use = kNone;  // The result of the last pass that reads it, or kAfterPasses.
   int slot = kNone;
   int filled_slot = kNone;   // Of a uniform value that has been spread over a tile.
   int direct_store = kNone;  // The store whose buffer it is computed in.
@@ -43,15 +44,15 @@ class Planner {
 
   TilePlan plan() && {
     plan_.size = program_.size;
-    describe_values();
+    choose_kernels();
     find_last_uses();
     choose_direct_stores();
     for (int load = 0; load < load_count_; ++load) {
       plan_load(load);
     }
-    plan_.calls.reserve(program_.steps.size());
-    for (int step = 0; step < static_cast<int>(program_.steps.size()); ++step) {
-      plan_step(step);
+    plan_.calls.reserve(passes_.size());
+    for (const Pass& pass : passes_) {
+      plan_pass(pass);
     }
     for (int store = 0; store < static_cast<int>(program_.stores.size()); ++store) {
       plan_store(store);
@@ -67,33 +68,29 @@ class Planner {
   }
 
  private:
-  void describe_values() {
-    values_.reserve(program_.loads.size() + program_.steps.size());
-    for (const ir::FusedLoad& load : program_.loads) {
-      values_.push_back({load.dtype, dtype_size(load.dtype), program_.size > 1 && load.layout.is_splat()});
-    }
-    for (const ir::FusedStep& step : program_.steps) {
-      bool is_uniform = std::all_of(step.operands.begin(), step.operands.begin() + ir::operand_count(step.opcode),
-                                    [this](int operand) { return values_[operand].is_uniform; });
-      values_.push_back({step.dtype, dtype_size(step.dtype), is_uniform});
+  void choose_kernels() {
+    std::vector<ValueTraits> traits = value_traits(program_);
+    passes_ = choose_passes(program_, traits);
+    values_.reserve(traits.size());
+    for (const ValueTraits& value : traits) {
+      values_.push_back({value.dtype, dtype_size(value.dtype), value.is_uniform});
     }
   }
 
   void find_last_uses() {
-    for (int index = 0; index < static_cast<int>(program_.steps.size()); ++index) {
-      const ir::FusedStep& step = program_.steps[index];
-      for (int operand = 0; operand < ir::operand_count(step.opcode); ++operand) {
-        values_[step.operands[operand]].last_use = index;
+    for (const Pass& pass : passes_) {
+      for (int operand = 0; operand < pass.operand_count; ++operand) {
+        values_[pass.operands[operand]].last_use = pass.result;
       }
     }
     for (const ir::FusedStore& store : program_.stores) {
-      values_[store.value].last_use = kAfterSteps;
+      values_[store.value].last_use = kAfterPasses;
       if (store.overwrites != kNone) {
         values_[store.overwrites].is_overwritten = true;
       }
     }
     for (const ir::FusedReduction& reduction : program_.reductions) {
-      values_[reduction.value].last_use = kAfterSteps;
+      values_[reduction.value].last_use = kAfterPasses;
     }
   }
 
@@ -103,9 +100,9 @@ class Planner {
     for (int index = 0; index < static_cast<int>(program_.stores.size()); ++index) {
       const ir::FusedStore& store = program_.stores[index];
       ValueInfo& value = values_[store.value];
-      int step = store.value - load_count_;
-      bool is_computed = step >= 0 ? !value.is_uniform : is_gathered(store.value);
-      bool is_safe = store.overwrites == kNone || (step >= 0 && values_[store.overwrites].last_use <= step);
+      bool is_step = store.value >= load_count_;
+      bool is_computed = is_step ? !value.is_uniform : is_gathered(store.value);
+      bool is_safe = store.overwrites == kNone || (is_step && values_[store.overwrites].last_use <= store.value);
       if (is_computed && is_safe && value.direct_store == kNone) {
         value.direct_store = index;
       }
@@ -164,38 +161,17 @@ class Planner {
     }
   }
 
-  // Picks the kernel and the operands' slots, with a uniform operand as one element where a kernel takes that.
-  Call call_for(const ir::FusedStep& step, bool is_uniform) {
-    int count = ir::operand_count(step.opcode);
-    MapSignature signature{step.opcode, values_[step.operands[count - 1]].dtype, step.dtype};
-    Call call{.kernel = nullptr, .operands = {}, .result = kNone, .origin = step.origin};
-    if (!is_uniform) {
-      plan_.position_cost += map_cost(signature);
-    }
-    if (!is_uniform && count == 2 && (values_[step.operands[0]].is_uniform || values_[step.operands[1]].is_uniform)) {
-      Splat splat = values_[step.operands[0]].is_uniform ? Splat::kFirst : Splat::kSecond;
-      call.kernel = map_kernel({signature.opcode, signature.operand, signature.result, splat});
-    }
-    bool takes_single_elements = is_uniform || call.kernel != nullptr;
-    for (int index = 0; index < count; ++index) {
-      int operand = step.operands[index];
-      call.operands[index] = takes_single_elements ? values_[operand].slot : tile_slot(operand);
-    }
-    if (call.kernel == nullptr) {
-      call.kernel = map_kernel(signature);
-    }
-    return call;
-  }
-
-  void plan_step(int index) {
-    const ir::FusedStep& step = program_.steps[index];
-    ValueInfo& value = values_[load_count_ + index];
-    Call call = call_for(step, value.is_uniform);
-    for (int operand = 0; operand < ir::operand_count(step.opcode); ++operand) {
-      if (values_[step.operands[operand]].last_use == index) {
-        release(values_[step.operands[operand]]);
+  void plan_pass(const Pass& pass) {
+    Call call{.kernel = pass.kernel, .origin = pass.origin};
+    for (int index = 0; index < pass.operand_count; ++index) {
+      ValueInfo& operand = values_[pass.operands[index]];
+      call.operands[index] = pass.takes_splats ? operand.slot : tile_slot(pass.operands[index]);
+      if (operand.last_use == pass.result) {
+        release(operand);
       }
     }
+    ValueInfo& value = values_[pass.result];
+    plan_.position_cost += value.is_uniform ? 0 : pass.cost;
     if (value.is_uniform) {
       value.slot = new_register(value.element_size, /*is_single=*/true);
     } else if (value.direct_store != kNone) {
@@ -271,6 +247,7 @@ class Planner {
   const ir::FusedProgram& program_;
   int load_count_;
   int argument_count_;
+  std::vector<Pass> passes_;
   std::vector<ValueInfo> values_;
   std::vector<Register> registers_;
   TilePlan plan_;

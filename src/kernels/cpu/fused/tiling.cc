@@ -14,6 +14,22 @@ constexpr int64_t kLongestTile = 2048;
 // Tiles of a multiple of this have no tails, and keep the alignment of their buffers.
 constexpr int64_t kVectorPositions = 16;
 
+// A tile of a transposed load should use all of each cache line that it touches, even if it then outgrows L1.
+constexpr int64_t kTransposedRows = 16;
+constexpr int64_t kLongestTransposedTile = int64_t{32} * 1024;
+
+int64_t ideal_tile(const ir::FusedProgram& program, size_t bytes_per_position) {
+  int64_t ideal = std::clamp(kLiveBytes / static_cast<int64_t>(bytes_per_position), kShortestTile, kLongestTile);
+  for (const ir::FusedLoad& load : program.loads) {
+    const ir::Layout& layout = load.layout;
+    if (layout.rank() > 1 && layout.strides[layout.rank() - 2] == 1 && layout.strides.back() > 1) {
+      int64_t rows = std::min(layout.dims[layout.rank() - 2], kTransposedRows);
+      ideal = std::max(ideal, std::min(rows * layout.dims.back(), kLongestTransposedTile));
+    }
+  }
+  return ideal;
+}
+
 // The lengths that a tile had better be a multiple of, most important first.
 std::vector<int64_t> natural_lengths(const ir::FusedProgram& program) {
   std::vector<int64_t> lengths;
@@ -34,7 +50,7 @@ std::vector<int64_t> natural_lengths(const ir::FusedProgram& program) {
 }  // namespace
 
 Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position) {
-  int64_t ideal = std::clamp(kLiveBytes / static_cast<int64_t>(bytes_per_position), kShortestTile, kLongestTile);
+  int64_t ideal = ideal_tile(program, bytes_per_position);
   int64_t longest = ideal + ideal / 2;
   if (program.size <= longest) {
     return {.tile = program.size};
@@ -48,7 +64,7 @@ Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position)
       long_row = length;
     }
   }
-  return {.tile = std::max(ideal / unit, int64_t{1}) * unit, .long_row = long_row};
+  return {.tile = std::max(ideal / unit, int64_t{1}) * unit, .unit = unit, .long_row = long_row};
 }
 
 int64_t period_of(const ir::Layout& layout) {

@@ -7,6 +7,7 @@ namespace graphmill::cpu::fused {
 
 struct Tiling {
   int64_t tile = 1;      // The most positions in a tile.
+  int64_t unit = 1;      // It divides the tile. Ranges that begin at its multiples have the fastest tiles.
   int64_t long_row = 0;  // If not 0, tiles also end at its multiples.
 };
 
