@@ -1,0 +1,70 @@
+"""Diagonals and bands of matrices."""
+
+from __future__ import annotations
+
+from graphmill import v1 as tf
+from graphmill.v1._exports import export
+from graphmill.v1._framework import dtypes
+from graphmill.v1._framework.apply import apply_tensor_op
+from graphmill.v1._framework.conversion import convert_to_tensor
+from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.typing import DTypeLike, TensorLike
+
+
+@export("diag", "linalg.tensor_diag")
+def diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
+    """Returns a tensor of twice the rank that holds `diagonal[i]` at `[i, i]`, for any position i, and else zeros."""
+    return apply_tensor_op("Diag", diagonal, name=name)
+
+
+@export("diag_part", "linalg.tensor_diag_part")
+def diag_part(input: TensorLike, name: str | None = None) -> Tensor:
+    """Returns `input[i, i]` for each position i in half of the axes."""
+    return apply_tensor_op("DiagPart", input, name=name)
+
+
+@export("matrix_diag", "linalg.diag")
+def matrix_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
+    """Turns each vector along the last axis into a diagonal matrix."""
+    return apply_tensor_op("MatrixDiag", diagonal, name=name)
+
+
+@export("matrix_diag_part", "linalg.diag_part")
+def matrix_diag_part(input: TensorLike, name: str | None = None) -> Tensor:
+    """Returns the main diagonal of each matrix in the last two axes."""
+    return apply_tensor_op("MatrixDiagPart", input, name=name)
+
+
+@export("matrix_set_diag", "linalg.set_diag")
+def matrix_set_diag(input: TensorLike, diagonal: TensorLike, name: str | None = None) -> Tensor:
+    """Returns the matrices in the last two axes with their main diagonals replaced."""
+    return apply_tensor_op("MatrixSetDiag", input, diagonal, name=name)
+
+
+@export("matrix_band_part", "linalg.band_part")
+def matrix_band_part(
+    input: TensorLike, num_lower: TensorLike, num_upper: TensorLike, name: str | None = None
+) -> Tensor:
+    """Zeroes all but the main diagonal, `num_lower` below it and `num_upper` above it. A negative count keeps all."""
+    return apply_tensor_op("MatrixBandPart", input, num_lower, num_upper, name=name)
+
+
+@export("eye", "linalg.eye")
+def eye(
+    num_rows: TensorLike,
+    num_columns: TensorLike | None = None,
+    batch_shape: TensorLike | None = None,
+    dtype: DTypeLike = dtypes.float32,
+    name: str | None = None,
+) -> Tensor:
+    """Returns an identity matrix, square unless `num_columns` is given, repeated over `batch_shape`."""
+    with name_scope(name, "eye", [num_rows, num_columns, batch_shape]):
+        counts = [convert_to_tensor(count) for count in (num_rows, num_rows if num_columns is None else num_columns)]
+        if not all(count.dtype.is_integer for count in counts):
+            raise TypeError(f"num_rows and num_columns must be integers, but are {num_rows!r} and {num_columns!r}.")
+        shape = tf.stack([tf.cast(count, dtypes.int32) for count in counts])
+        if batch_shape is not None:
+            batch = convert_to_tensor(batch_shape, preferred_dtype=dtypes.int32)
+            shape = tf.concat([tf.cast(batch, dtypes.int32), shape], 0)
+        return matrix_band_part(tf.ones(shape, dtype), 0, 0)
