@@ -135,16 +135,17 @@ def case(
     if default is not None:
         _require_callable("default", default)
     with name_scope(name, "case", [predicate for predicate, _ in pairs]):
-        checks = []
-        if exclusive or (default is None and len(pairs) > 1):
-            checks.append(_check_true_count([predicate for predicate, _ in pairs], exclusive, default is None))
-        choose = default or pairs.pop()[1]
+        predicates = [predicate for predicate, _ in pairs]
+        choose = default or functools.partial(_last_resort, *pairs.pop())
         for predicate, function in reversed(pairs):
             choose = functools.partial(cond, predicate, function, choose, strict)
-        with control_dependencies(checks):
-            result = choose()
-            # Without a cond, nothing is sure to be made in this block and so to wait for the check.
-            return nest.map_structure(identity, result) if checks and not pairs else result
+        with control_dependencies([_assert_at_most_one(predicates)] if exclusive else []):
+            return choose()
+
+
+def _last_resort(predicate: Tensor, function: _Branch) -> Any:
+    with control_dependencies([Assert(predicate, ["tf.case has no default, and none of its predicates is true."])]):
+        return function()
 
 
 def _ordered_pairs(pred_fn_pairs: Any) -> list[tuple[Tensor, _Branch]]:
@@ -164,12 +165,10 @@ def _ordered_pairs(pred_fn_pairs: Any) -> list[tuple[Tensor, _Branch]]:
     return [(_as_predicate(pred), _require_callable("Each case", function)) for pred, function in pairs]
 
 
-def _check_true_count(predicates: list[Tensor], at_most_one: bool, at_least_one: bool) -> Operation:
+def _assert_at_most_one(predicates: list[Tensor]) -> Operation:
     from graphmill import v1 as tf
 
     flags = tf.stack(predicates, name="preds_c")
     count = tf.reduce_sum(tf.cast(flags, dtypes.int32), name="num_true_conds")
-    is_allowed = tf.logical_and(count >= int(at_least_one), count <= (1 if at_most_one else len(predicates)))
-    rule = "exactly" if at_most_one and at_least_one else "at most" if at_most_one else "at least"
     names = ", ".join(predicate.name for predicate in predicates)
-    return Assert(is_allowed, [f"tf.case needs {rule} one of ({names}) to be true, but got", flags], len(predicates))
+    return Assert(count <= 1, [f"tf.case is exclusive, but several of ({names}) are true:", flags], len(predicates))

@@ -32,6 +32,8 @@ __all__ = [
 
 _Converter = Callable[..., Any]
 
+_MAX_NESTING = 64
+
 _converters: list[tuple[int, Any, _Converter]] = []
 _converters_by_type: dict[type, list[_Converter]] = {}
 
@@ -124,13 +126,15 @@ def is_tensor(x: object) -> bool:
     return isinstance(x, (TensorOperators, CompositeTensor))
 
 
-def first_tensor_in(items: Any) -> Any:
+def first_tensor_in(items: Any, depth: int = 0) -> Any:
     """Returns the first tensor or variable within nested lists and tuples, or None."""
+    if depth > _MAX_NESTING:
+        raise ValueError(f"The lists are nested more than {_MAX_NESTING} deep. Does one contain itself?")
     # Looking at the types first keeps a list of a million numbers out of the Python loop.
     if not any(issubclass(kind, (TensorOperators, list, tuple)) for kind in set(map(type, items))):
         return None
     for item in items:
-        found = first_tensor_in(item) if isinstance(item, (list, tuple)) else item
+        found = first_tensor_in(item, depth + 1) if isinstance(item, (list, tuple)) else item
         if isinstance(found, TensorOperators):
             return found
     return None
