@@ -13,14 +13,22 @@ void keep_ints(ShapeContext& c) {
   }
 }
 
-// The extent that -1 stands for among `wanted`, whose other extents multiply to `others`.
-int64_t remaining_extent(const Shape& input, const Dims& wanted, int64_t others) {
+int64_t nonzero_product(Dims dims) {
+  std::erase_if(dims, [](int64_t extent) { return extent <= 0; });
+  return element_count(dims);
+}
+
+// The extent that -1 stands for in `wanted`. Where both shapes hold a zero, the other extents decide.
+int64_t remaining_extent(const Shape& input, const Dims& wanted) {
   int64_t count = input.element_count();
-  if (others == 0 && count == 0) {
-    invalid("cannot tell what -1 stands for in the shape ", wanted, " of a tensor with no elements, of shape ", input,
-            "; give every dimension.");
+  int64_t others = nonzero_product(wanted);
+  if (std::find(wanted.begin(), wanted.end(), 0) != wanted.end()) {
+    if (count != 0) {
+      invalid("cannot reshape a tensor with ", count, " elements, of shape ", input, ", to ", wanted, ", which has 0.");
+    }
+    return nonzero_product(input.dims()) / others;
   }
-  if (others == 0 || count % others != 0) {
+  if (count % others != 0) {
     invalid("cannot reshape a tensor with ", count, " elements, of shape ", input, ", to ", wanted, ": ", count,
             " is not a multiple of ", others, ".");
   }
@@ -58,7 +66,7 @@ void reshape_shape(ShapeContext& c) {
             ", which has ", given_count, ".");
   }
   if (input.is_full() && missing == 1 && (given_count != 0 || !is_building(c))) {
-    int64_t extent = remaining_extent(input, dims, given_count);
+    int64_t extent = remaining_extent(input, dims);
     *std::find(dims.begin(), dims.end(), kUnknown) = extent;
   }
   c.output(0) = dims;

@@ -14,10 +14,7 @@ int64_t slice_extent(int axis, int64_t extent, std::optional<int64_t> begin, std
   if (size && *size < -1) {
     invalid("size[", axis, "] must be -1 or at least 0, but is ", *size, ".");
   }
-  if (begin && *begin < 0) {
-    invalid("begin[", axis, "] must not be negative, but is ", *begin, ".");
-  }
-  if (size == -1 && begin && extent != kUnknown) {
+  if (size == -1 && begin && *begin >= 0 && extent != kUnknown) {
     if (*begin > extent) {
       invalid("begin[", axis, "] is ", *begin, ", which is past the end of a dimension of ", extent, ".");
     }
@@ -27,6 +24,9 @@ int64_t slice_extent(int axis, int64_t extent, std::optional<int64_t> begin, std
 }
 
 void check_fits(int axis, int64_t extent, std::optional<int64_t> begin, int64_t size) {
+  if (begin && *begin < 0) {
+    invalid("begin[", axis, "] must not be negative, but is ", *begin, ".");
+  }
   if (size > extent - begin.value_or(0)) {
     invalid("a slice of size[", axis, "] = ", size, begin ? text(" from begin[", axis, "] = ", *begin) : "",
             " runs past the end of a dimension of ", extent, ".");
@@ -53,7 +53,7 @@ void slice_shape(ShapeContext& c) {
   }
   c.output(0) = dims;
   std::optional<PartialInts> values = held_ints(c, 0);
-  if (values && rank == 1 && dims[0] != kUnknown && begin[0].has_value()) {
+  if (values && rank == 1 && dims[0] != kUnknown && begin[0] >= 0) {
     int64_t first = begin[0].value_or(0);
     if (dims[0] <= input[0] - first) {
       c.set_ints(0, {values->begin() + first, values->begin() + first + dims[0]});

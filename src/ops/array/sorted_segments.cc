@@ -27,7 +27,9 @@ int64_t count_segments(const Dims& ids) {
 
 void segment_shape(ShapeContext& c) {
   c.require_rank(1, 1);
-  shape_after_prefix(c, 0, 1);
+  if (!is_building(c)) {  // As in TensorFlow.
+    shape_after_prefix(c, 0, 1);
+  }
   c.output(0) = joined_shapes({kUnknown}, shape_from(c.require_min_rank(0, 1), 1));
 }
 

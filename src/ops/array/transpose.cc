@@ -24,7 +24,10 @@ void transpose_shape(ShapeContext& c) {
   }
   ints_per_axis(c, 1, c.output(0).rank());
   if (std::optional<Dims> permutation = c.ints(1)) {
-    inverse_of(*permutation, "perm");
+    // TensorFlow finds a repeated or negative axis only in the run.
+    if (!is_building(c)) {
+      inverse_of(*permutation, "perm");
+    }
     Dims dims;
     for (int64_t axis : *permutation) {
       dims.push_back(x[axis]);
