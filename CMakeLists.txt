@@ -33,3 +33,6 @@ if(GRAPHMILL_TESTS)
   # Test code is mostly macros: optimising it would double its build time.
   target_compile_options(graphmill_tests PRIVATE -O0)
 endif()
+
+add_executable(gemm_benchmark EXCLUDE_FROM_ALL benchmarks/gemm.cc)
+target_link_libraries(gemm_benchmark PRIVATE graphmill graphmill::dnnl)

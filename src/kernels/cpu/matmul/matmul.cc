@@ -1,44 +1,221 @@
-// Matrix products as a plain loop over rows.
+// The matrix product's kernel: it walks the batch, hands blocks to threads, and runs the epilogue on what they finish.
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "base/parallel.h"
-#include "kernels/cpu/kernel_of.h"
+#include "kernels/cpu/kernel.h"
+#include "kernels/cpu/matmul/multiplier.h"
+#include "kernels/cpu/matmul/partition.h"
 #include "kernels/cpu/plain_scalars.h"
+#include "kernels/cpu/scratch.h"
 
 namespace graphmill::cpu {
+namespace matmul {
+namespace {
+
+constexpr int kEpilogueArguments = 3;     // Where they start.
+constexpr int64_t kEpilogueRange = 2048;  // Elements: enough to amortise a call, and still in the first cache.
+
+struct BatchAxis {
+  int64_t extent;
+  int64_t a_step;
+  int64_t b_step;
+};
+
+struct Problem {
+  std::vector<BatchAxis> batch;  // Innermost first.
+  int64_t batches = 1;
+  Extents extents;
+  Steps steps;
+};
+
+// The same product in the form that is quickest to compute.
+Problem problem_of(int64_t size, const ir::Layout& a, const ir::Layout& b) {
+  int last = a.rank() - 1;
+  Problem problem{.extents = {a.dims[last - 1], a.dims[last], b.dims[last]},
+                  .steps = {size, a.strides[last - 1] * size, a.strides[last] * size, b.strides[last - 1] * size,
+                            b.strides[last] * size}};
+  auto& [batch, batches, extents, steps] = problem;
+  for (int axis = last - 2; axis >= 0; --axis) {
+    BatchAxis next{a.dims[axis], a.strides[axis] * size, b.strides[axis] * size};
+    if (next.extent == 1) {
+      continue;
+    }
+    if (batch.empty() && next.b_step == 0 && (extents.rows == 1 || next.a_step == steps.a_row * extents.rows)) {
+      steps.a_row = extents.rows == 1 ? next.a_step : steps.a_row;  // Matrices that share one b are just more rows.
+      extents.rows *= next.extent;
+    } else {
+      batch.push_back(next);
+      batches *= next.extent;
+    }
+  }
+  if (extents.columns == 1) {  // A column lies in memory like its transpose, a row, which fills vectors.
+    std::swap(extents.rows, extents.columns);
+    std::swap(steps.a_row, steps.b_column);
+    std::swap(steps.a_depth, steps.b_depth);
+    for (BatchAxis& axis : batch) {
+      std::swap(axis.a_step, axis.b_step);
+    }
+  }
+  steps.c_row = extents.columns * size;
+  if (extents.columns == 1) {
+    steps.b_column = size;
+  }
+  return problem;
+}
+
+std::unique_ptr<Multiplier> multiplier_for(DType dtype, const Steps& steps, Extents extents) {
+  if (!is_floating(dtype)) {
+    return make_plain_multiplier(dtype, steps);
+  }
+  std::unique_ptr<Multiplier> dots = make_dot_multiplier(dtype, steps, extents);
+  return dots ? std::move(dots) : make_tile_multiplier(dtype, steps, extents);
+}
+
+// Joins the finished parts of the product into long ranges for the epilogue.
+class EpilogueQueue {
+ public:
+  EpilogueQueue(const FusedKernel* epilogue, Arguments arguments, const Problem& problem)
+      : epilogue_(epilogue), arguments_(arguments), problem_(problem) {}
+
+  void add(const Block& block) {
+    if (epilogue_ == nullptr) {
+      return;
+    }
+    int64_t bytes = block.c - static_cast<std::byte*>(arguments_[2]);
+    int64_t first = bytes >> std::countr_zero(static_cast<uint64_t>(problem_.steps.element));
+    if (block.extents.columns == problem_.extents.columns) {
+      add_range(first, block.extents.rows * block.extents.columns);
+      return;
+    }
+    for (int64_t row = 0; row < block.extents.rows; ++row) {
+      add_range(first + row * problem_.extents.columns, block.extents.columns);
+    }
+  }
+
+  void flush() {
+    if (begin_ < end_) {
+      epilogue_->run_range(arguments_ + kEpilogueArguments, begin_, end_);
+    }
+    begin_ = end_;
+  }
+
+ private:
+  void add_range(int64_t begin, int64_t size) {
+    if (begin != end_) {
+      flush();
+      begin_ = begin;
+    }
+    end_ = begin + size;
+    if (end_ - begin_ >= kEpilogueRange) {
+      flush();
+    }
+  }
+
+  const FusedKernel* epilogue_;
+  Arguments arguments_;
+  const Problem& problem_;
+  int64_t begin_ = 0;
+  int64_t end_ = 0;
+};
+
+template <class T>
+void add_range(void* sums, const void* addends, int64_t begin, int64_t end) {
+#pragma omp simd
+  for (int64_t at = begin; at < end; ++at) {
+    static_cast<T*>(sums)[at] += static_cast<const T*>(addends)[at];
+  }
+}
+
+class MatMulKernel final : public Kernel {
+ public:
+  MatMulKernel(DType dtype, const ir::Layout& a, const ir::Layout& b, std::unique_ptr<FusedKernel> epilogue)
+      : problem_(problem_of(static_cast<int64_t>(dtype_size(dtype)), a, b)),
+        left_argument_(b.dims.back() == 1 ? 1 : 0),
+        size_(problem_.batches * problem_.extents.rows * problem_.extents.columns),
+        partition_(problem_.batches, problem_.extents, problem_.steps, epilogue != nullptr),
+        is_one_block_(problem_.batches == 1 && partition_.tasks() == 1),
+        multiplier_(multiplier_for(dtype, problem_.steps, partition_.share_of(0).extents)),
+        epilogue_(std::move(epilogue)),
+        add_range_(plain::visit_ring_type(dtype, []<class T>(T /*zero*/) { return &add_range<T>; })) {}
+
+  void run(Arguments arguments) const override {
+    auto* product = static_cast<std::byte*>(arguments[2]);
+    if (is_one_block_) {
+      EpilogueQueue queue(epilogue_.get(), arguments, problem_);
+      multiplier_->multiply(first_matrix(arguments, product), [&](const Block& part) { queue.add(part); });
+      queue.flush();
+    } else if (partition_.depth_parts() == 1) {
+      parallel_tasks(partition_.tasks(),
+                     [&](int task) { run_share(partition_.share_of(task), arguments, product, epilogue_.get()); });
+    } else {
+      run_split_by_depth(arguments);
+    }
+  }
+
+ private:
+  Block first_matrix(Arguments arguments, std::byte* c) const {
+    return {static_cast<const std::byte*>(arguments[left_argument_]),
+            static_cast<const std::byte*>(arguments[1 - left_argument_]), c, problem_.extents};
+  }
+
+  void run_share(const Share& share, Arguments arguments, std::byte* c, const FusedKernel* epilogue) const {
+    EpilogueQueue queue(epilogue, arguments, problem_);
+    Block first = first_matrix(arguments, c).part(problem_.steps, share.skipped, share.extents);
+    for (int64_t index = share.batches.begin; index < share.batches.begin + share.batches.size; ++index) {
+      Block block = first;
+      block.c += index * problem_.extents.rows * problem_.steps.c_row;
+      int64_t rest = index;
+      for (const BatchAxis& axis : problem_.batch) {
+        block.a += rest % axis.extent * axis.a_step;
+        block.b += rest % axis.extent * axis.b_step;
+        rest /= axis.extent;
+      }
+      multiplier_->multiply(block, [&](const Block& part) { queue.add(part); });
+    }
+    queue.flush();
+  }
+
+  void run_split_by_depth(Arguments arguments) const {
+    int64_t part_bytes = divide_up(size_ * problem_.steps.element, kCacheLine) * kCacheLine;
+    Scratch partial_sums((partition_.depth_parts() - 1) * part_bytes);
+    auto sums_of = [&](int64_t part) {
+      return part == 0 ? static_cast<std::byte*>(arguments[2]) : partial_sums.as<std::byte>() + (part - 1) * part_bytes;
+    };
+    parallel_tasks(partition_.tasks(), [&](int task) {
+      Share share = partition_.share_of(task);
+      run_share(share, arguments, sums_of(share.depth_part), nullptr);
+    });
+    parallel_for(size_, 2 * kEpilogueRange, [&](int64_t begin, int64_t end) {
+      for (; begin < end; begin += kEpilogueRange) {
+        int64_t stop = std::min(begin + kEpilogueRange, end);
+        for (int64_t part = 1; part < partition_.depth_parts(); ++part) {
+          add_range_(sums_of(0), sums_of(part), begin, stop);
+        }
+        if (epilogue_) {
+          epilogue_->run_range(arguments + kEpilogueArguments, begin, stop);
+        }
+      }
+    });
+  }
+
+  Problem problem_;
+  int left_argument_;  // 1 where the problem is transposed.
+  int64_t size_;
+  Partition partition_;
+  bool is_one_block_;
+  std::unique_ptr<Multiplier> multiplier_;
+  std::unique_ptr<FusedKernel> epilogue_;
+  void (*add_range_)(void* sums, const void* addends, int64_t begin, int64_t end);
+};
+
+}  // namespace
+}  // namespace matmul
 
 std::unique_ptr<Kernel> make_matmul(DType dtype, const ir::Layout& a, const ir::Layout& b,
                                     std::unique_ptr<FusedKernel> epilogue) {
-  return plain::visit_ring_type(dtype, [&]<class T>(T zero) {
-    return kernel_of([a, b, zero, epilogue = std::move(epilogue)](Arguments arguments) {
-      int last = a.rank() - 1;
-      int64_t m = a.dims[last - 1];
-      int64_t k = a.dims[last];
-      int64_t n = b.dims[last];
-      parallel_for(a.size() / k, grain_for(1 << 15, k * n), [&](int64_t begin, int64_t end) {
-        for (int64_t row = begin; row < end; ++row) {
-          const T* left = static_cast<const T*>(arguments[0]) + row % m * a.strides[last - 1];
-          const T* right = static_cast<const T*>(arguments[1]);
-          int64_t batch = row / m;
-          for (int axis = last - 2; axis >= 0; batch /= a.dims[axis--]) {
-            left += batch % a.dims[axis] * a.strides[axis];
-            right += batch % a.dims[axis] * b.strides[axis];
-          }
-          T* sums = static_cast<T*>(arguments[2]) + row * n;
-          std::fill_n(sums, n, zero);
-          for (int64_t depth = 0; depth < k; ++depth) {
-            for (int64_t column = 0; column < n; ++column) {
-              sums[column] += plain::times(left[depth * a.strides[last]],
-                                           right[depth * b.strides[last - 1] + column * b.strides[last]]);
-            }
-          }
-        }
-        if (epilogue) {
-          epilogue->run_range(arguments + 3, begin * n, end * n);
-        }
-      });
-    });
-  });
+  return std::make_unique<matmul::MatMulKernel>(dtype, a, b, std::move(epilogue));
 }
 
 }  // namespace graphmill::cpu
