@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "base/parallel.h"
+#include "kernels/cpu/matmul/partition.h"
 #include "kernels/kernel_testing.h"
 
 namespace graphmill::cpu {
@@ -148,9 +149,16 @@ TEST_P(MatMulKernel, SpansBlocksAndThreads) {
 
 TEST_P(MatMulKernel, PacksBothOperandsOnOneThread) {
   ComputeScope one_thread(1);
-  check_floats(matrix(131, 260), matrix(260, 515));
-  check_floats(matrix(131, 260, true), matrix(260, 101, true));
+  check_floats(matrix(131, 1100).sliced({0, 0}, {131, 260}), matrix(260, 515));
+  check_floats(matrix(260, 300).transposed({1, 0}).sliced({0, 0}, {131, 260}), matrix(260, 515, true));
   check_floats(matrix(5, 8), matrix(8, 9001, true));
+}
+
+TEST_P(MatMulKernel, FetchesALargeOperandAhead) {
+  ComputeScope one_thread(1);
+  for (bool transposes_b : {false, true}) {
+    check_product<double>(DType::kFloat64, matrix(33, 510), matrix(510, 517, transposes_b));
+  }
 }
 
 TEST_P(MatMulKernel, TakesAnyStrides) {
@@ -227,6 +235,43 @@ TEST(PlainMatMulKernel, WrapsIntegers) {
   int32_t product = 0;
   run_on(*make_matmul(DType::kInt32, matrix(1, 1), matrix(1, 1), nullptr), {&factor, &factor, &product});
   EXPECT_EQ(product, 131073);
+}
+
+bool overlap(int64_t begin, int64_t size, int64_t other_begin, int64_t other_size) {
+  return begin < other_begin + other_size && other_begin < begin + size;
+}
+
+bool overlap(const matmul::Share& a, const matmul::Share& b) {
+  return overlap(a.batches.begin, a.batches.size, b.batches.begin, b.batches.size) &&
+         overlap(a.skipped.rows, a.extents.rows, b.skipped.rows, b.extents.rows) &&
+         overlap(a.skipped.depth, a.extents.depth, b.skipped.depth, b.extents.depth) &&
+         overlap(a.skipped.columns, a.extents.columns, b.skipped.columns, b.extents.columns);
+}
+
+void check_partition(int64_t batches, matmul::Extents whole, int threads) {
+  matmul::Steps steps{4, whole.depth * 4, 4, whole.columns * 4, 4, whole.columns * 4};
+  matmul::Partition partition(batches, whole, steps, false, threads);
+  EXPECT_EQ(partition.tasks(), threads);
+  int64_t volume = 0;
+  for (int task = 0; task < partition.tasks(); ++task) {
+    matmul::Share share = partition.share_of(task);
+    volume += share.batches.size * share.extents.rows * share.extents.depth * share.extents.columns;
+    EXPECT_GE(share.extents.columns, std::min(whole.columns, matmul::kColumnUnit));
+    for (int other = 0; other < task; ++other) {
+      EXPECT_FALSE(overlap(share, partition.share_of(other)));
+    }
+  }
+  EXPECT_EQ(volume, batches * whole.rows * whole.depth * whole.columns);
+}
+
+TEST(MatMulPartition, SharesOutAllTheWorkAmongAnyNumberOfThreads) {
+  for (int threads : {1, 2, 3, 6, 7, 16, 60}) {
+    check_partition(1, {1001, 1003, 1007}, threads);
+    check_partition(1, {1, 9000011, 1}, threads);
+    check_partition(1, {20, 40001, 20}, threads);
+    check_partition(3, {2, 500, 9001}, threads);
+    check_partition(1001, {64, 32, 64}, threads);
+  }
 }
 
 }  // namespace

@@ -72,6 +72,9 @@ Blocking choose_blocking(const Microkernels& kernels, const Steps& steps, Extent
   choose_tile(plan, kernels, extents);
   choose_block_of_b(plan, steps, extents);
   choose_block_of_a(plan, steps, extents);
+  bool goes_panel_by_panel = plan.block.columns == plan.panel_columns && extents.columns > plan.panel_columns;
+  plan.first_tile_packs_b = plan.packs_b && steps.b_column == steps.element && goes_panel_by_panel &&
+                            plan.panel_columns == kernels.best_vectors * kernels.lanes;
   return plan;
 }
 

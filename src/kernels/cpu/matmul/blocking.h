@@ -11,6 +11,7 @@ struct Blocking {
   Extents block;
   bool packs_a;
   bool packs_b;
+  bool first_tile_packs_b;
   bool looks_ahead;  // Whether to fetch the next block of b while multiplying this one.
 };
 

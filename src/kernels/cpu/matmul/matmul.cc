@@ -134,7 +134,7 @@ class MatMulKernel final : public Kernel {
       : problem_(problem_of(static_cast<int64_t>(dtype_size(dtype)), a, b)),
         left_argument_(b.dims.back() == 1 ? 1 : 0),
         size_(problem_.batches * problem_.extents.rows * problem_.extents.columns),
-        partition_(problem_.batches, problem_.extents, problem_.steps, epilogue != nullptr),
+        partition_(problem_.batches, problem_.extents, problem_.steps, epilogue != nullptr, thread_count()),
         is_one_block_(problem_.batches == 1 && partition_.tasks() == 1),
         multiplier_(multiplier_for(dtype, problem_.steps, partition_.share_of(0).extents)),
         epilogue_(std::move(epilogue)),

@@ -1,3 +1,4 @@
+// The packing and dot-product microkernels, and the table of all of them for each instruction set.
 #include "kernels/cpu/matmul/microkernels.h"
 
 #include <algorithm>
@@ -8,223 +9,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// Arrays of vectors become registers only once every loop over them is unrolled.
-#define GRAPHMILL_UNROLLED _Pragma("GCC unroll 8")
+#include "kernels/cpu/matmul/register_tiles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace graphmill::cpu::matmul::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr bool kHasMaskedLoads = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
-constexpr bool kHasFastMaskedStores = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;  // AVX2's take 15 cycles on Zen 3.
-constexpr int kRegisters = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) ? 32 : 16;
-constexpr int kSumsInFlight = 8;  // Two multiply-adds start on each cycle, and take four.
-
-constexpr int kBestVectors = kRegisters == 32 ? 4 : 3;
-
-// Beside the sums, registers hold a row of b and one element of a. A tile of one row multiplies b straight from memory.
-constexpr int most_rows_of(int vectors) {
-  return vectors > kBestVectors ? 1 : std::min((kRegisters - 1) / std::max(vectors, 1) - 1, kMostTileRows);
-}
-
-template <class T>
-constexpr hn::ScalableTag<T> kTag;
-template <class T>
-using Vector = hn::Vec<hn::ScalableTag<T>>;
-template <class T>
-constexpr int64_t kLanes = hn::MaxLanes(kTag<T>);
-template <class T>
-constexpr int64_t kVectorBytes = kLanes<T> * sizeof(T);
-
-template <class T>
-HWY_INLINE const T* elements(const std::byte* address) {
-  return reinterpret_cast<const T*>(address);
-}
-
-template <class T>
-HWY_INLINE T* elements(std::byte* address) {
-  return reinterpret_cast<T*>(address);
-}
-
-// Loads and stores whole vectors or, if kIsPartial, their first `count` lanes; the other lanes read as zero.
-template <class T, bool kIsPartial>
-class Access {
- public:
-  HWY_INLINE explicit Access(int64_t count) : count_(count), mask_(hn::FirstN(kTag<T>, count)) {}
-
-  HWY_INLINE Vector<T> load(const std::byte* address) const {
-    if constexpr (!kIsPartial) {
-      return hn::LoadU(kTag<T>, elements<T>(address));
-    } else if constexpr (kHasMaskedLoads) {
-      return hn::MaskedLoad(mask_, kTag<T>, elements<T>(address));
-    } else {
-      std::array<T, kLanes<T>> lanes;
-      for (int64_t lane = 0; lane < kLanes<T>; ++lane) {
-        lanes[lane] = lane < count_ ? elements<T>(address)[lane] : 0;
-      }
-      return hn::LoadU(kTag<T>, lanes.data());
-    }
-  }
-
-  HWY_INLINE void store(Vector<T> vector, std::byte* address) const {
-    if constexpr (!kIsPartial) {
-      hn::StoreU(vector, kTag<T>, elements<T>(address));
-    } else if constexpr (kHasFastMaskedStores) {
-      hn::BlendedStore(vector, mask_, kTag<T>, elements<T>(address));
-    } else {
-      store_by_halves(kTag<T>, vector, elements<T>(address));
-    }
-  }
-
- private:
-  template <class Tag>
-  HWY_INLINE void store_by_halves(Tag /*tag*/, [[maybe_unused]] hn::Vec<Tag> vector, [[maybe_unused]] T* to) const {
-#if HWY_TARGET != HWY_SCALAR
-    if constexpr (constexpr int64_t kHalf = hn::MaxLanes(Tag()) / 2; kHalf > 0) {
-      hn::Half<Tag> half;
-      auto rest = hn::LowerHalf(half, vector);
-      if ((count_ & kHalf) != 0) {
-        hn::StoreU(rest, half, to);
-        rest = hn::UpperHalf(half, vector);
-        to += kHalf;
-      }
-      store_by_halves(half, rest, to);
-    }
-#endif
-  }
-
-  int64_t count_;
-  hn::Mask<hn::ScalableTag<T>> mask_;
-};
-
-template <class T, int kRows, int kVectors, bool kIsPartial>
-struct Tile {
-  using Memory = Access<T, kIsPartial>;
-
-  static HWY_INLINE int64_t offset_of(int vector, int64_t last_vector) {
-    return vector > 0 && vector == kVectors - 1 ? last_vector : vector * kVectorBytes<T>;
-  }
-
-  HWY_INLINE void clear() {
-    GRAPHMILL_UNROLLED for (int row = 0; row < kRows; ++row) {
-      GRAPHMILL_UNROLLED for (int vector = 0; vector < kVectors; ++vector) { sums[row][vector] = hn::Zero(kTag<T>); }
-    }
-  }
-
-  HWY_INLINE void add_outer_product(const Strip& strip, const std::byte* a, const std::byte* b, const Memory& memory) {
-    std::array<Vector<T>, kVectors> right;
-    GRAPHMILL_UNROLLED for (int vector = 0; vector < kVectors; ++vector) {
-      right[vector] = memory.load(b + offset_of(vector, strip.b_last_vector));
-    }
-    GRAPHMILL_UNROLLED for (int row = 0; row < kRows; ++row) {
-      Vector<T> left = hn::Set(kTag<T>, *elements<T>(a + row * strip.a_row_step));
-      GRAPHMILL_UNROLLED for (int vector = 0; vector < kVectors; ++vector) {
-        sums[row][vector] = hn::MulAdd(left, right[vector], sums[row][vector]);
-      }
-    }
-  }
-
-  HWY_INLINE void add(const Tile& other) {
-    GRAPHMILL_UNROLLED for (int row = 0; row < kRows; ++row) {
-      GRAPHMILL_UNROLLED for (int vector = 0; vector < kVectors; ++vector) {
-        sums[row][vector] = hn::Add(sums[row][vector], other.sums[row][vector]);
-      }
-    }
-  }
-
-  // Everything is read before anything is written, since the last two vectors may overlap.
-  HWY_INLINE void write(const Strip& strip, std::byte* c, const Memory& memory) {
-    int64_t last_vector = (strip.columns - kLanes<T>)*static_cast<int64_t>(sizeof(T));
-    if (strip.adds_to_c) {
-      const std::byte* old = c;
-      GRAPHMILL_UNROLLED for (int row = 0; row < kRows; ++row, old += strip.c_row_step) {
-        GRAPHMILL_UNROLLED for (int vector = 0; vector < kVectors; ++vector) {
-          sums[row][vector] = hn::Add(sums[row][vector], memory.load(old + offset_of(vector, last_vector)));
-        }
-      }
-    }
-    int64_t row_step = strip.c_row_step;
-    GRAPHMILL_UNROLLED for (int row = 0; row < kRows; ++row, c += row_step) {
-      GRAPHMILL_UNROLLED for (int vector = 0; vector < kVectors; ++vector) {
-        memory.store(sums[row][vector], c + offset_of(vector, last_vector));
-      }
-    }
-  }
-
-  std::array<std::array<Vector<T>, kVectors>, kRows> sums;
-};
-
-template <class T, int kRows, int kVectors, bool kIsPartial, bool kUnrolls = false>
-HWY_INLINE void multiply_tiles(const Strip& strip, const std::byte* first_a, const std::byte* first_b,
-                               std::byte* first_c) {
-  // A small tile keeps several sums, of alternate depths, so that its multiply-adds need not wait for each other.
-  constexpr int kChains = std::clamp(kSumsInFlight / (kRows * kVectors), 1, 4);
-  Access<T, kIsPartial> memory(kIsPartial ? strip.columns : 0);
-  for (int64_t index = 0; index < strip.tiles; ++index) {
-    if (strip.lookahead != nullptr) {
-      strip.lookahead->advance();
-    }
-    std::array<Tile<T, kRows, kVectors, kIsPartial>, kChains> chains;
-    GRAPHMILL_UNROLLED for (int chain = 0; chain < kChains; ++chain) { chains[chain].clear(); }
-    const std::byte* a = first_a + index * strip.a_tile_step;
-    const std::byte* b = first_b;
-    std::byte* c = first_c + index * kRows * strip.c_row_step;
-    int64_t left = strip.depth;
-    if (kRows > 1 && left >= 32) {  // Long enough for c to arrive from memory meanwhile.
-      for (int row = 0; row < kRows; ++row) {
-        for (int64_t offset = 0; offset <= kVectors * kVectorBytes<T>; offset += kCacheLine) {
-          __builtin_prefetch(c + row * strip.c_row_step + offset);
-        }
-      }
-    }
-    if constexpr (kUnrolls) {
-#pragma GCC unroll 4
-      for (; left > 0; --left, a += strip.a_depth_step, b += strip.b_depth_step) {
-        chains[0].add_outer_product(strip, a, b, memory);
-      }
-    }
-    for (; left >= kChains; left -= kChains) {
-      GRAPHMILL_UNROLLED for (int chain = 0; chain < kChains; ++chain) {
-        chains[chain].add_outer_product(strip, a, b, memory);
-        a += strip.a_depth_step;
-        b += strip.b_depth_step;
-      }
-    }
-    GRAPHMILL_UNROLLED for (int chain = 1; chain < kChains; ++chain) { chains[0].add(chains[chain]); }
-    for (; kChains > 1 && left > 0; --left, a += strip.a_depth_step, b += strip.b_depth_step) {
-      chains[0].add_outer_product(strip, a, b, memory);
-    }
-    chains[0].write(strip, c, memory);
-  }
-}
-
-template <class T, int kRows, int kVectors, bool kIsPartial>
-void multiply_strip(const Strip& strip, const std::byte* a, const std::byte* b, std::byte* c) {
-  if constexpr (kVectors == kBestVectors && kRows == most_rows_of(kVectors)) {
-    // The tile that does nearly all the work of a large product gets loops whose steps are constants. That saves a
-    // sixth of the instructions, which counts when another thread shares the core.
-    constexpr int64_t kPackedStep = kVectors * kVectorBytes<T>;
-    constexpr int64_t kSize = sizeof(T);
-    if (strip.b_depth_step == kPackedStep && strip.b_last_vector == kPackedStep - kVectorBytes<T>) {
-      Strip known = strip;
-      known.b_depth_step = kPackedStep;
-      known.b_last_vector = kPackedStep - kVectorBytes<T>;
-      if (strip.a_depth_step == kSize) {
-        known.a_depth_step = kSize;
-        multiply_tiles<T, kRows, kVectors, false, true>(known, a, b, c);
-        return;
-      }
-      if (strip.a_row_step == kSize) {
-        known.a_row_step = kSize;
-        multiply_tiles<T, kRows, kVectors, false, true>(known, a, b, c);
-        return;
-      }
-    }
-  }
-  multiply_tiles<T, kRows, kVectors, kIsPartial>(strip, a, b, c);
-}
 
 #if HWY_TARGET != HWY_SCALAR
 // Shuffles are cheap only within 16-byte blocks, so each block of the vector is loaded from its own place.
@@ -384,6 +173,9 @@ constexpr Microkernels table_of(std::integer_sequence<int, kVectors...> /*widths
           .best_vectors = kBestVectors,
           .most_rows = {most_rows_of(kVectors)...},
           .strips = {strips_of_width<T, kVectors>(std::make_integer_sequence<int, most_rows_of(kVectors)>())...},
+          .packing_tiles = {(kVectors > 0 && kVectors <= kBestVectors
+                                 ? &multiply_and_pack<T, std::clamp(kVectors, 1, kBestVectors)>
+                                 : nullptr)...},
           .pack = &pack_panel<T>,
           .dots = &multiply_dots<T>};
 }

@@ -66,6 +66,8 @@ inline constexpr int kMostTileVectors = 8;
 
 struct Microkernels {
   using StripKernel = void (*)(const Strip& strip, const std::byte* a, const std::byte* b, std::byte* c);
+  using PackingKernel = void (*)(const Strip& strip, const std::byte* a, const std::byte* b, std::byte* c,
+                                 std::byte* packed);
 
   int64_t lanes;
   int best_vectors;  // The width of the tile that loads least for its arithmetic.
@@ -73,6 +75,8 @@ struct Microkernels {
   // number of rows up to that.
   std::array<int, kMostTileVectors + 1> most_rows;
   std::array<std::array<StripKernel, kMostTileRows + 1>, kMostTileVectors + 1> strips;
+  // By vectors, up to the best: one tile of the best height, which also packs the rows of b as it reads them.
+  std::array<PackingKernel, kMostTileVectors + 1> packing_tiles;
   void (*pack)(const Panel&);
   void (*dots)(const Dots&);
 };

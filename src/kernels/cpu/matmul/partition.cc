@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/parallel.h"
-
 namespace graphmill::cpu::matmul {
 namespace {
 
@@ -15,6 +13,15 @@ constexpr int64_t kLeastColumnShare = 2 * kColumnUnit;
 // The same boundaries as parallel_for's, so that a core meets the rows that it has in other kernels.
 Range even_range(int64_t size, int64_t parts, int64_t part) {
   return {size / parts * part + std::min(part, size % parts), size / parts + (part < size % parts ? 1 : 0)};
+}
+
+int64_t largest_prime_factor(int64_t number) {
+  for (int64_t divisor = 2; divisor < number; ++divisor) {
+    while (divisor < number && number % divisor == 0) {
+      number /= divisor;
+    }
+  }
+  return number;
 }
 
 // Roughly, for a core that multiplies 64 bytes and moves 16 in a cycle.
@@ -28,21 +35,14 @@ double cycles_of(Extents extents, int64_t element_size, bool has_epilogue) {
 
 }  // namespace
 
-Partition::Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue)
+Partition::Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue, int most_threads)
     : batches_(batches), extents_(extents) {
   double worth = static_cast<double>(batches) * cycles_of(extents, steps.element, has_epilogue) / kCyclesWorthAThread;
-  auto threads = static_cast<int64_t>(std::min<double>(worth, thread_count()));
-  for (int64_t factor = threads; threads > 1; --factor) {  // Largest prime factors first, while extents are long.
-    auto is_prime = [factor] {
-      int64_t divisor = 2;
-      while (factor % divisor != 0) {
-        ++divisor;
-      }
-      return divisor == factor;
-    };
-    for (; threads % factor == 0 && is_prime(); threads /= factor) {
-      split(factor, steps);
-    }
+  auto threads = static_cast<int64_t>(std::min<double>(worth, most_threads));
+  while (threads > 1) {  // The largest factors go first, while the extents are long.
+    int64_t factor = largest_prime_factor(threads);
+    split(factor, steps);
+    threads /= factor;
   }
 }
 

@@ -20,7 +20,7 @@ struct Share {
 
 class Partition {
  public:
-  Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue);
+  Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue, int most_threads);
 
   int tasks() const { return static_cast<int>(batch_parts_ * parts_.rows * parts_.depth * parts_.columns); }
   int64_t depth_parts() const { return parts_.depth; }

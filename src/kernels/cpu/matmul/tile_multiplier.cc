@@ -28,6 +28,11 @@ struct StripCall {
   }
 };
 
+struct Packed {
+  std::byte* a;
+  std::byte* b;
+};
+
 class TileMultiplier final : public Multiplier {
  public:
   TileMultiplier(const Microkernels& kernels, const Steps& steps, Extents extents)
@@ -56,8 +61,7 @@ class TileMultiplier final : public Multiplier {
     int64_t b_bytes = plan_.packs_b ? plan_.block.depth * (plan_.block.columns + kernels_.lanes) * steps_.element : 0;
     int64_t a_bytes = plan_.packs_a ? plan_.block.rows * plan_.block.depth * steps_.element : 0;
     Scratch scratch(b_bytes + a_bytes);
-    auto* packed_b = scratch.as<std::byte>();
-    std::byte* packed_a = packed_b + b_bytes;
+    Packed packed{.a = scratch.as<std::byte>() + b_bytes, .b = scratch.as<std::byte>()};
     // Narrow slabs would give the epilogue short ranges, so they are told of together.
     bool tells_parts = plan_.block.columns >= std::min(block.extents.columns, kLongRow);
     int64_t told_columns = 0;
@@ -73,17 +77,12 @@ class TileMultiplier final : public Multiplier {
       if (plan_.looks_ahead && start.columns < block.extents.columns) {
         lookahead = lookahead_for(slab_at(block, start), slab.extents);
       }
-      const std::byte* b = plan_.packs_b ? pack_b(slab, packed_b) : slab.b;
-      auto [rows, depth, columns] = slab.extents;
-      for (int64_t row = 0; row < rows; row += plan_.block.rows) {
-        Block part = slab.part(steps_, {row, 0, 0}, {std::min(plan_.block.rows, rows - row), depth, columns});
-        const std::byte* a = plan_.packs_a ? pack_a(part, packed_a) : part.a;
-        for_each_strip(part.extents, adds_to_c, lookahead.runs > 0 ? &lookahead : nullptr,
-                       [&](const StripCall& call) { call.run(a, b, part.c); });
+      multiply_slab(slab, adds_to_c, lookahead, packed, [&](const Block& part) {
         if (is_last && tells_parts) {
           finished(part);
         }
-      }
+      });
+      int64_t rows = block.extents.rows;
       int64_t untold = start.columns - told_columns;
       bool is_due = start.columns == block.extents.columns || untold * rows * steps_.element >= kUntoldBytes;
       if (is_last && !tells_parts && is_due) {
@@ -93,12 +92,49 @@ class TileMultiplier final : public Multiplier {
     }
   }
 
+  void multiply_slab(const Block& slab, bool adds_to_c, Lookahead lookahead, Packed packed, Finished done) const {
+    auto [rows, depth, columns] = slab.extents;
+    int64_t row = 0;
+    if (plan_.first_tile_packs_b && rows >= plan_.tile_rows) {
+      row = plan_.tile_rows;
+      multiply_and_pack_b(slab, adds_to_c, packed.b);
+      done(slab.part(steps_, {}, {row, depth, columns}));
+    } else if (plan_.packs_b) {
+      pack_b(slab, packed.b);
+    }
+    const std::byte* b = plan_.packs_b ? packed.b : slab.b;
+    for (; row < rows; row += plan_.block.rows) {
+      Block part = slab.part(steps_, {row, 0, 0}, {std::min(plan_.block.rows, rows - row), depth, columns});
+      const std::byte* a = plan_.packs_a ? pack_a(part, packed.a) : part.a;
+      for_each_strip(part.extents, adds_to_c, lookahead.runs > 0 ? &lookahead : nullptr,
+                     [&](const StripCall& call) { call.run(a, b, part.c); });
+      done(part);
+    }
+  }
+
+  void multiply_and_pack_b(const Block& slab, bool adds_to_c, std::byte* packed) const {
+    auto [rows, depth, columns] = slab.extents;
+    Strip strip{.a_row_step = steps_.a_row,
+                .a_depth_step = steps_.a_depth,
+                .b_depth_step = steps_.b_depth,
+                .c_row_step = steps_.c_row,
+                .depth = depth,
+                .adds_to_c = adds_to_c};
+    for (int64_t column = 0; column < columns; column += strip.columns) {
+      strip.columns = next_width(columns - column);
+      strip.b_last_vector = (strip.columns - kernels_.lanes) * steps_.element;
+      int64_t offset = column * steps_.element;
+      kernels_.packing_tiles[vectors_in(strip.columns)](strip, slab.a, slab.b + offset, slab.c + offset,
+                                                        packed + offset * depth);
+    }
+  }
+
   // All rows, against one block of b. It takes in any last columns that would not fill a vector.
   Block slab_at(const Block& block, Extents start) const {
     int64_t columns_left = block.extents.columns - start.columns;
     return block.part(steps_, start,
                       {block.extents.rows, std::min(plan_.block.depth, block.extents.depth - start.depth),
-                       columns_left < plan_.block.columns + kernels_.lanes ? columns_left : plan_.block.columns});
+                       columns_left <= plan_.block.columns + kernels_.lanes ? columns_left : plan_.block.columns});
   }
 
   Lookahead lookahead_for(const Block& next, Extents current) const {
@@ -158,7 +194,7 @@ class TileMultiplier final : public Multiplier {
     return packed;
   }
 
-  const std::byte* pack_b(const Block& block, std::byte* packed) const {
+  void pack_b(const Block& block, std::byte* packed) const {
     auto [rows, depth, columns] = block.extents;
     int64_t band = steps_.b_column == steps_.element ? kPackedBand : depth;
     for (int64_t done = 0; done < depth; done += band) {
@@ -173,7 +209,6 @@ class TileMultiplier final : public Multiplier {
                        .packed = packed + packed_before * steps_.element});
       }
     }
-    return packed;
   }
 
   template <class Visitor>
