@@ -12,12 +12,12 @@ namespace {
 
 // The least work, in picoseconds, that repays waking another thread.
 constexpr int64_t kWorkPerThread = 5'000'000;
-// Small programs work on the stack, which is quicker to find than a thread-local.
-constexpr size_t kStackScratchBytes = 4000;
-constexpr int64_t kSplitAlignment = 16;
+// Threads' ranges begin at multiples of the tiling's unit if there are this many, and otherwise on a cache line.
 constexpr int64_t kUnitsForEvenSplit = 32;
+constexpr int64_t kSplitAlignment = 16;
+constexpr size_t kStackScratchBytes = size_t{8} * 1024;
 
-void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count) {
+[[gnu::always_inline]] inline void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count) {
   for (const Call& call : calls) {
     try {
       call.kernel(slots[call.operands[0]], slots[call.operands[1]], slots[call.operands[2]], slots[call.result], count);
@@ -28,19 +28,53 @@ void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count
   }
 }
 
-class TiledKernel final : public FusedKernel {
+[[gnu::always_inline]] inline void run_gathers(const std::vector<Gather>& gathers, Arguments arguments, void** slots,
+                                               int64_t position, int64_t count) {
+  for (const Gather& gather : gathers) {
+    void* buffer = slots[gather.buffer];
+    if (gather.fills_store) {
+      gather.reader.copy(arguments[gather.load], position, count, buffer);
+      slots[gather.load] = buffer;
+    } else {
+      slots[gather.load] = gather.reader.view(arguments[gather.load], position, count, buffer);
+    }
+  }
+}
+
+// Builds the table of slots, and does the work that is the same for every tile.
+[[gnu::always_inline]] inline void** start_range(const TilePlan& plan, Arguments arguments, int64_t begin,
+                                                 int64_t longest_tile, std::byte* scratch) {
+  auto** slots = reinterpret_cast<void**>(scratch);
+  size_t slot = 0;
+  for (int64_t step : plan.argument_steps) {
+    slots[slot] = static_cast<std::byte*>(arguments[slot]) + begin * step;
+    ++slot;
+  }
+  for (size_t offset : plan.register_offsets) {
+    slots[slot++] = scratch + offset;
+  }
+  run_calls(plan.uniform_calls, slots, 1);
+  run_calls(plan.fills, slots, longest_tile);
+  run_gathers(plan.periodic_gathers, arguments, slots, begin, longest_tile);
+  return slots;
+}
+
+// Runs any plan.
+class TiledKernel : public FusedKernel {
  public:
-  explicit TiledKernel(const ir::FusedProgram& program) : plan_(plan_tiles(program)) {
+  explicit TiledKernel(TilePlan plan) : plan_(std::move(plan)) {
     if (plan_.tiling.unit > 1 && plan_.size / plan_.tiling.unit >= kUnitsForEvenSplit) {
       split_unit_ = plan_.tiling.unit;
     }
-    for (const ir::FusedReduction& reduction : program.reductions) {
-      if (reduction.split.outer > 1) {
-        split_unit_ = reduction.split.extent * reduction.split.inner;
+    for (const Reduction& reduction : plan_.reductions) {
+      if (!reduction.reducer.is_single_group()) {
+        split_unit_ = reduction.reducer.group_size();
       }
     }
-    int64_t grain = std::max(kWorkPerThread / std::max<int64_t>(plan_.position_cost, 1), split_unit_);
-    most_parts_ = plan_.size / grain;
+    most_parts_ = plan_.size / std::max(kWorkPerThread / std::max<int64_t>(plan_.position_cost, 1), split_unit_);
+    for (const Reduction& reduction : plan_.reductions) {
+      most_parts_ = std::min(most_parts_, reduction.reducer.most_parts());
+    }
   }
 
   void run(Arguments arguments) const override {
@@ -56,6 +90,9 @@ class TiledKernel final : public FusedKernel {
       run_part(arguments, begin, end, nullptr);
     }
   }
+
+ protected:
+  const TilePlan& plan() const { return plan_; }
 
  private:
   void run_in_parts(Arguments arguments, int parts) const {
@@ -76,11 +113,12 @@ class TiledKernel final : public FusedKernel {
   // With `partials`, reductions of a single group leave their results there.
   void run_part(Arguments arguments, int64_t begin, int64_t end, std::byte* partials) const {
     static thread_local Scratch thread_scratch;
-    alignas(kCacheLine) std::array<std::byte, kStackScratchBytes> stack;
-    std::byte* scratch =
-        plan_.scratch_bytes <= stack.size() ? stack.data() : thread_scratch.reserve(plan_.scratch_bytes);
-    void** slots = start_range(arguments, begin, std::min(plan_.tiling.tile, end - begin), scratch);
-    for (int64_t position = begin;;) {
+    std::byte* scratch = thread_scratch.reserve(plan_.scratch_bytes);
+    void** slots = start_range(plan_, arguments, begin, std::min(plan_.tiling.tile, end - begin), scratch);
+    for (const Reduction& reduction : plan_.reductions) {
+      Reducer::start(scratch + reduction.state_offset);
+    }
+    for (int64_t position = begin; position < end;) {
       int64_t count = std::min(plan_.tiling.tile, end - position);
       if (plan_.tiling.long_row != 0) {
         count = std::min(count, plan_.tiling.long_row - position % plan_.tiling.long_row);
@@ -95,44 +133,8 @@ class TiledKernel final : public FusedKernel {
       }
       run_calls(plan_.late_stores, slots, count);
       position += count;
-      if (position == end) {
-        return;
-      }
       for (size_t slot = 0; slot < plan_.argument_steps.size(); ++slot) {
         slots[slot] = static_cast<std::byte*>(slots[slot]) + count * plan_.argument_steps[slot];
-      }
-    }
-  }
-
-  // Builds the table of slots, and does the work that is the same for every tile.
-  void** start_range(Arguments arguments, int64_t begin, int64_t longest_tile, std::byte* scratch) const {
-    auto** slots = reinterpret_cast<void**>(scratch);
-    size_t slot = 0;
-    for (int64_t step : plan_.argument_steps) {
-      slots[slot] = static_cast<std::byte*>(arguments[slot]) + begin * step;
-      ++slot;
-    }
-    for (size_t offset : plan_.register_offsets) {
-      slots[slot++] = scratch + offset;
-    }
-    run_calls(plan_.uniform_calls, slots, 1);
-    run_calls(plan_.fills, slots, longest_tile);
-    run_gathers(plan_.periodic_gathers, arguments, slots, begin, longest_tile);
-    for (const Reduction& reduction : plan_.reductions) {
-      Reducer::start(scratch + reduction.state_offset);
-    }
-    return slots;
-  }
-
-  static void run_gathers(const std::vector<Gather>& gathers, Arguments arguments, void** slots, int64_t position,
-                          int64_t count) {
-    for (const Gather& gather : gathers) {
-      void* buffer = slots[gather.buffer];
-      if (gather.fills_store) {
-        gather.reader.copy(arguments[gather.load], position, count, buffer);
-        slots[gather.load] = buffer;
-      } else {
-        slots[gather.load] = gather.reader.view(arguments[gather.load], position, count, buffer);
       }
     }
   }
@@ -142,11 +144,65 @@ class TiledKernel final : public FusedKernel {
   int64_t most_parts_;
 };
 
+// The bodies of loops run small programs millions of times, so these skip the bookkeeping of tiles.
+class OneTileKernel final : public TiledKernel {
+ public:
+  using TiledKernel::TiledKernel;
+
+  static bool suits(const TilePlan& plan) {
+    return plan.size == plan.tiling.tile && plan.scratch_bytes <= kStackScratchBytes &&
+           plan.size * plan.position_cost < 2 * kWorkPerThread;
+  }
+
+  void run(Arguments arguments) const override {
+    alignas(kCacheLine) std::array<std::byte, kStackScratchBytes> scratch;
+    int64_t size = plan().size;
+    void** slots = start_range(plan(), arguments, 0, size, scratch.data());
+    run_gathers(plan().gathers, arguments, slots, 0, size);
+    run_calls(plan().calls, slots, size);
+    for (const Reduction& reduction : plan().reductions) {
+      reduction.reducer.take_all(slots[reduction.value], arguments[reduction.argument]);
+    }
+    run_calls(plan().late_stores, slots, size);
+  }
+
+  void run_range(Arguments arguments, int64_t begin, int64_t end) const override {
+    if (end - begin == plan().size) {
+      run(arguments);
+    } else {
+      TiledKernel::run_range(arguments, begin, end);
+    }
+  }
+};
+
+// Without registers, the arguments themselves are the table of slots.
+class DirectKernel final : public TiledKernel {
+ public:
+  using TiledKernel::TiledKernel;
+
+  static bool suits(const TilePlan& plan) {
+    return OneTileKernel::suits(plan) && plan.register_offsets.empty() && plan.gathers.empty() &&
+           plan.reductions.empty();
+  }
+
+  void run(Arguments arguments) const override {
+    run_calls(plan().calls, arguments, plan().size);
+    run_calls(plan().late_stores, arguments, plan().size);
+  }
+};
+
 }  // namespace
 }  // namespace fused
 
 std::unique_ptr<FusedKernel> make_fused(const ir::FusedProgram& program) {
-  return std::make_unique<fused::TiledKernel>(program);
+  fused::TilePlan plan = fused::plan_tiles(program);
+  if (fused::DirectKernel::suits(plan)) {
+    return std::make_unique<fused::DirectKernel>(std::move(plan));
+  }
+  if (fused::OneTileKernel::suits(plan)) {
+    return std::make_unique<fused::OneTileKernel>(std::move(plan));
+  }
+  return std::make_unique<fused::TiledKernel>(std::move(plan));
 }
 
 }  // namespace graphmill::cpu

@@ -72,6 +72,12 @@ size_t Reducer::state_bytes() const {
   return kCacheLine + (lower_levels_ + (folds_rows_ ? 1 : 0)) * whole_cache_lines(row_bytes());
 }
 
+// A partial result costs as much as a few rows, in time and in memory.
+int64_t Reducer::most_parts() const {
+  constexpr int64_t kLeastRowsPerPart = 8;
+  return is_single_group() ? split_.extent / kLeastRowsPerPart : split_.outer;
+}
+
 void Reducer::start(std::byte* state) { new (state) Progress; }
 
 std::byte* Reducer::level_row(int level, std::byte* state, std::byte* total) const {
@@ -124,13 +130,12 @@ void Reducer::take(const void* values, int64_t position, int64_t count, bool end
                    void* result) const {
   auto& progress = *std::launder(reinterpret_cast<Progress*>(state));
   const auto* next = static_cast<const std::byte*>(values);
-  int64_t group_size = split_.extent * split_.inner;
-  int64_t group = position / group_size;
-  int64_t offset = position % group_size;
+  int64_t group = position / group_size();
+  int64_t offset = position % group_size();
   while (count > 0) {
     std::byte* total = static_cast<std::byte*>(result) + group * row_bytes();
-    int64_t groups = offset == 0 ? count / group_size : 0;
-    int64_t taken = groups > 0 ? groups * group_size : std::min(count, group_size - offset);
+    int64_t groups = offset == 0 ? count / group_size() : 0;
+    int64_t taken = groups > 0 ? groups * group_size() : std::min(count, group_size() - offset);
     if (groups > 0) {
       reduce_(next, groups, split_.extent, split_.inner, total);
     } else {
@@ -138,7 +143,7 @@ void Reducer::take(const void* values, int64_t position, int64_t count, bool end
         open_group(state, total);
       }
       accumulate(next, offset % split_.inner, taken, state, total);
-      if (ends_range || offset + taken == group_size) {
+      if (ends_range || offset + taken == group_size()) {
         for (int level = 0; level < lower_levels_; ++level) {
           merge(level_row(level, state, total), level_row(level + 1, state, total));
         }

@@ -14,12 +14,19 @@ class Reducer {
 
   // Whether every position goes into the same row, so that threads need partial results.
   bool is_single_group() const { return split_.outer == 1; }
+  int64_t group_size() const { return split_.extent * split_.inner; }
   size_t row_bytes() const { return split_.inner * element_size_; }
   size_t state_bytes() const;
+  // Among how many threads it is worth sharing.
+  int64_t most_parts() const;
 
   // A range of positions is one `start` and then its tiles. Unless there is a single group, it holds whole groups.
   static void start(std::byte* state);
   void take(const void* values, int64_t position, int64_t count, bool ends_range, std::byte* state, void* result) const;
+  // For a program that is one tile.
+  void take_all(const void* values, void* result) const {
+    reduce_(values, split_.outer, split_.extent, split_.inner, result);
+  }
   // Combines another thread's row into the result.
   void merge(const void* partial, void* result) const;
 

@@ -43,6 +43,8 @@ struct Sign {
   T operator()(T x) const {
     if constexpr (Complex<T>) {
       return x == T{} ? T{} : x / std::abs(x);
+    } else if constexpr (Floating<T>) {
+      return std::abs(x) > 0 ? std::copysign(T{1}, x) : T{};
     } else {
       return (x > T{} ? T{1} : T{}) - (std::less<T>{}(x, T{}) ? T{1} : T{});
     }

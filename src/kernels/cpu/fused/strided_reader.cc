@@ -26,6 +26,10 @@ int64_t StridedReader::matrix_offset(int64_t index) const {
 }
 
 void StridedReader::copy(const void* source, int64_t position, int64_t count, void* out) const {
+  if (position == 0 && count == matrix_.rows * matrix_.columns) {  // Small programs feel the divisions below.
+    kernel_(source, matrix_, out);
+    return;
+  }
   int64_t column = position % matrix_.columns;
   int64_t row = position / matrix_.columns % matrix_.rows;
   int64_t matrix = position / matrix_.columns / matrix_.rows;

@@ -201,8 +201,9 @@ class Planner {
 
   size_t bytes_per_position() const {
     size_t bytes = 0;
-    for (int64_t step : plan_.argument_steps) {
-      bytes += step;
+    for (int argument = 0; argument < argument_count_; ++argument) {
+      bool is_shared = argument < load_count_ && values_[argument].is_overwritten;
+      bytes += is_shared ? 0 : plan_.argument_steps[argument];
     }
     for (const Register& tile_register : registers_) {
       bytes += tile_register.is_single ? 0 : tile_register.element_size;

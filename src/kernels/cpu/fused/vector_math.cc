@@ -1,4 +1,10 @@
-// Kernels for the functions of vector_math-inl.h.
+// Kernels for the functions of vector_math-inl.h, and for casts of float16.
+
+// Interleaves the long dependency chains of neighbouring vectors, which GCC does not do on x86 unless asked.
+#if !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/fused/vector_math.cc"
 #include <hwy/foreach_target.h>
@@ -6,6 +12,7 @@
 
 #include <algorithm>
 
+#include "base/half.h"
 #include "kernels/cpu/fused/vector_math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -109,6 +116,30 @@ void power_of_splat(const void* a, const void* b, const void* c, void* out, size
   }
 }
 
+constexpr hn::Rebind<hwy::float16_t, SingleMath::Tag> kFloat16Tag;
+
+void widen_float16(const void* a, const void* /*b*/, const void* /*c*/, void* out, size_t count) {
+  size_t i = 0;
+  for (; i + kLanes<float> <= count; i += kLanes<float>) {
+    auto narrow = hn::LoadU(kFloat16Tag, static_cast<const hwy::float16_t*>(a) + i);
+    hn::StoreU(hn::PromoteTo(SingleMath::Tag(), narrow), SingleMath::Tag(), static_cast<float*>(out) + i);
+  }
+  for (; i < count; ++i) {
+    static_cast<float*>(out)[i] = float16_to_float(static_cast<const uint16_t*>(a)[i]);
+  }
+}
+
+void narrow_to_float16(const void* a, const void* /*b*/, const void* /*c*/, void* out, size_t count) {
+  size_t i = 0;
+  for (; i + kLanes<float> <= count; i += kLanes<float>) {
+    Vector<float> wide = hn::LoadU(SingleMath::Tag(), static_cast<const float*>(a) + i);
+    hn::StoreU(hn::DemoteTo(kFloat16Tag, wide), kFloat16Tag, static_cast<hwy::float16_t*>(out) + i);
+  }
+  for (; i < count; ++i) {
+    static_cast<uint16_t*>(out)[i] = float_to_float16(static_cast<const float*>(a)[i]);
+  }
+}
+
 template <class T>
 MapKernel kernel_of(const MapSignature& signature) {
   using Math = VectorMath<T>;
@@ -131,6 +162,7 @@ MapKernel kernel_of(const MapSignature& signature) {
 
 MapKernel single_kernel_of(const MapSignature& signature) {
   switch (signature.opcode) {
+    case Opcode::kCast: return signature.result == DType::kFloat16 ? narrow_to_float16 : nullptr;
     case Opcode::kErf: return unary<float, SingleMath::erf>;
     case Opcode::kSin: return unary<float, SingleMath::sin>;
     case Opcode::kCos: return unary<float, SingleMath::cos>;
@@ -140,6 +172,9 @@ MapKernel single_kernel_of(const MapSignature& signature) {
 }
 
 MapKernel find_function(const MapSignature& signature) {
+  if (signature.opcode == Opcode::kCast && signature.operand == DType::kFloat16) {
+    return signature.result == DType::kFloat32 ? widen_float16 : nullptr;
+  }
   if (signature.operand == DType::kFloat32) {
     return single_kernel_of(signature);
   }

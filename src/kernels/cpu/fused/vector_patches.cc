@@ -37,15 +37,18 @@ void copy_rows(const void* source, const Patch& patch, void* out) {
     }
   }
   int64_t last = columns - kLanes;
-  for (int64_t row = 0; row < rows; ++row) {
-    const T* from = static_cast<const T*>(source) + row * row_stride;
-    T* to = static_cast<T*>(out) + row * columns;
-    auto final_vector = Repeats ? hn::Set(kTag, read(from)) : hn::LoadU(kTag, from + last);
-#pragma GCC unroll 2
-    for (int64_t column = 0; column < last; column += kLanes) {
-      hn::StoreU(Repeats ? final_vector : hn::LoadU(kTag, from + column), kTag, to + column);
+  const auto* from = static_cast<const T*>(source);
+  auto* to = static_cast<T*>(out);
+  for (int64_t row = 0; row < rows; ++row, to += columns) {
+    const T* first = from + row * row_stride;
+    auto first_vector = Repeats ? hn::Set(kTag, read(first)) : hn::LoadU(kTag, first);
+    hn::StoreU(first_vector, kTag, to);
+    if constexpr (kLanes == hn::MaxLanes(hn::ScalableTag<T>())) {  // A narrower vector is at least half a row.
+      for (int64_t column = kLanes; column < last; column += kLanes) {
+        hn::StoreU(Repeats ? first_vector : hn::LoadU(kTag, first + column), kTag, to + column);
+      }
     }
-    hn::StoreU(final_vector, kTag, to + last);
+    hn::StoreU(Repeats ? first_vector : hn::LoadU(kTag, first + last), kTag, to + last);
   }
 }
 

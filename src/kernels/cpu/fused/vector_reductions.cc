@@ -56,12 +56,21 @@ void reduce_rows(D d, const T* in, size_t rows, size_t length, T* out) {
   }
   // The last vector of a row overlaps the one before it in these lanes.
   auto is_counted = hn::FirstN(d, kLanes - length % kLanes);
-  for (size_t row = 0; row < rows; ++row, in += length) {
-    auto total = combine_vectors<Op>(d, in, length / kLanes, kLanes);
+  auto finish = [&](hn::Vec<D> total, const T* row) HWY_ATTR {
     if (length % kLanes != 0) {
-      total = hn::IfThenElse(is_counted, total, Op::apply(total, hn::LoadU(d, in + length - kLanes)));
+      total = hn::IfThenElse(is_counted, total, Op::apply(total, hn::LoadU(d, row + length - kLanes)));
     }
-    out[row] = combine_lanes<Op>(d, total);
+    *out++ = combine_lanes<Op>(d, total);
+  };
+  const T* end = in + rows * length;
+  if (length < 2 * kLanes) {
+    for (; in != end; in += length) {
+      finish(hn::LoadU(d, in), in);
+    }
+  } else if constexpr (kLanes == hn::MaxLanes(hn::ScalableTag<T>())) {
+    for (; in != end; in += length) {
+      finish(combine_vectors<Op>(d, in, length / kLanes, kLanes), in);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "base/half.h"
+#include "base/parallel.h"
 #include "kernels/fused/harness.h"
 
 namespace graphmill::cpu::fused_test {
@@ -88,6 +89,23 @@ void check_out_of_range() {
 TEST_P(FusedCasts, FloatsOutOfRangeGiveTheLowestInteger) {
   check_out_of_range<float>();
   check_out_of_range<double>();
+}
+
+TEST_P(FusedCasts, Float16KeepsSubnormalsAndRoundsTiesToEven) {
+  constexpr uint16_t kInfinity = 0x7c00;
+  std::vector<uint16_t> halves;
+  std::vector<float> singles;
+  std::vector<float> ties;
+  std::vector<uint16_t> evens;
+  for (uint16_t half = 0; half < kInfinity; ++half) {
+    halves.push_back(half);
+    singles.push_back(float16_to_float(half));
+    ties.push_back((singles.back() + (half + 1 == kInfinity ? 65536 : float16_to_float(half + 1))) / 2);
+    evens.push_back(half + half % 2);
+  }
+  ComputeScope flushes_denormals(1);
+  EXPECT_TRUE(apply(ir::Opcode::kCast, DType::kFloat16, DType::kFloat32, {to_bytes(halves)}) == to_bytes(singles));
+  EXPECT_TRUE(apply(ir::Opcode::kCast, DType::kFloat32, DType::kFloat16, {to_bytes(ties)}) == to_bytes(evens));
 }
 
 TEST_P(FusedCasts, WideIntegersRoundOnceAndWrap) {
