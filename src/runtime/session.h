@@ -1,12 +1,12 @@
 // Runs parts of a graph and holds its variables. Any number of threads may use one Session at once.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "compile/prune.h"
 #include "graph/graph.h"
 
 namespace graphmill {
@@ -20,12 +20,6 @@ struct RunOptions {
   int64_t timeout_ms = 0;  // 0 waits for ever.
   // Called now and then on the running thread during a long run. It throws to stop the run, as for Ctrl-C.
   void (*poll)() = nullptr;
-};
-
-struct Signature {
-  Outputs feeds;
-  Outputs fetches;
-  std::vector<const Node*> targets;
 };
 
 class PreparedRun;

@@ -1,0 +1,180 @@
+// Makes the CPU's kernels for the groups of a program.
+#include <unordered_map>
+
+#include "compile/access.h"
+#include "compile/executable.h"
+#include "compile/fused_builder.h"
+
+namespace graphmill::compile {
+namespace {
+
+ir::Layout without_offset(ir::Layout layout) {
+  layout.offset = 0;
+  return layout;
+}
+
+class Emitter {
+ public:
+  Emitter(const ir::Program& program, const MemoryPlan& memory) : program_(program), memory_(memory) {}
+
+  Code emit(const std::vector<Group>& groups) {
+    code_.arena_bytes = memory_.arena_bytes;
+    for (const Group& group : groups) {
+      origin_ = at(group[0]).origin;
+      emit_group(group);
+    }
+    for (size_t number = 0; number < program_.outputs.size(); ++number) {
+      code_.results.push_back(result_of(number));
+    }
+    return std::move(code_);
+  }
+
+ private:
+  const ir::Instruction& at(int id) const { return program_.instructions[id]; }
+  size_t width_of(int id) const { return dtype_size(at(id).dtype); }
+
+  size_t constant_index(size_t id) {
+    auto [entry, is_new] = constant_indices_.try_emplace(id, code_.constants.size());
+    if (is_new) {
+      code_.constants.push_back(program_.instructions[id].as<ir::Constant>()->tensor);
+    }
+    return entry->second;
+  }
+
+  Address address_of(int value, int64_t extra_elements = 0) {
+    const Home& home = memory_.homes[value];
+    const auto* view = at(value).as<ir::View>();
+    size_t offset = ((view != nullptr ? view->layout.offset : 0) + extra_elements) * width_of(value);
+    switch (home.kind) {
+      case Home::Kind::kArena: return {home.kind, 0, home.position + offset};
+      case Home::Kind::kConstant: return {home.kind, constant_index(home.position), offset};
+      default: return {home.kind, home.position, offset};
+    }
+  }
+
+  void call_at(std::unique_ptr<cpu::Kernel> kernel, std::initializer_list<Address> addresses) {
+    code_.calls.push_back({std::move(kernel), code_.addresses.size(), origin_});
+    code_.addresses.insert(code_.addresses.end(), addresses);
+  }
+
+  void call(std::unique_ptr<cpu::Kernel> kernel, const std::vector<int>& values) {
+    call_at(std::move(kernel), {});
+    for (int value : values) {
+      code_.addresses.push_back(address_of(value));
+    }
+  }
+
+  void copy(int value, const ir::Layout& window, Address destination) {
+    call_at(cpu::make_copy(width_of(value), without_offset(layout_of(program_, value)), without_offset(window)),
+            {address_of(value), destination});
+  }
+
+  void emit_group(const Group& group) {
+    int id = group[0];
+    const ir::Instruction& first = at(id);
+    if (is_fusable(first)) {
+      FusedCall fused = build_fused(program_, group, memory_);
+      call(cpu::make_fused(fused.program), fused.arguments);
+      return;
+    }
+    if (first.as<ir::MatMul>() != nullptr) {
+      emit_matmul(group);
+      return;
+    }
+    if (updates_base(first) && memory_.homes[first.operands[0]] != memory_.homes[id]) {
+      copy(first.operands[0], ir::Layout::dense(first.dims), address_of(id));
+    }
+    std::visit([&](const auto& primitive) { emit_one(primitive, id, first.operands); }, first.primitive);
+  }
+
+  void emit_matmul(const Group& group) {
+    const ir::Instruction& product = at(group[0]);
+    std::vector<int> arguments = {product.operands[0], product.operands[1], group[0]};
+    std::unique_ptr<cpu::FusedKernel> epilogue;
+    if (group.size() > 1) {
+      FusedCall fused = build_fused(program_, group, memory_);
+      epilogue = cpu::make_fused(fused.program);
+      arguments.insert(arguments.end(), fused.arguments.begin(), fused.arguments.end());
+    }
+    call(cpu::make_matmul(product.dtype, without_offset(layout_of(program_, arguments[0])),
+                          without_offset(layout_of(program_, arguments[1])), std::move(epilogue)),
+         arguments);
+  }
+
+  using Operands = const std::vector<int>&;
+  cpu::Indices indices_of(int value) const { return {at(value).dtype, at(value).dims}; }
+
+  void emit_one(const ir::Iota& /*iota*/, int id, Operands /*x*/) {
+    call(cpu::make_iota(at(id).dtype, at(id).size()), {id});
+  }
+  void emit_one(const ir::Philox& philox, int id, Operands /*x*/) {
+    call(cpu::make_philox(philox, at(id).size()), {id});
+  }
+  void emit_one(const ir::ArgReduce& reduce, int id, Operands x) {
+    call(cpu::make_arg_reduce(reduce, at(x[0]).dtype), {x[0], id});
+  }
+  void emit_one(const ir::Scan& scan, int id, Operands x) { call(cpu::make_scan(scan, at(id).dtype), {x[0], id}); }
+  void emit_one(const ir::Sort& sort, int id, Operands x) { call(cpu::make_sort(sort, at(x[0]).dtype), {x[0], id}); }
+  void emit_one(const ir::Gather& gather, int id, Operands x) {
+    call(cpu::make_gather(gather, width_of(id), indices_of(x[1])), {x[0], x[1], id});
+  }
+  void emit_one(const ir::Scatter& scatter, int id, Operands x) {
+    call(cpu::make_scatter(scatter, at(id).dtype, indices_of(x[1])), {x[1], x[2], id});
+  }
+  void emit_one(const ir::Check& check, int /*id*/, Operands x) {
+    call(cpu::make_check(check, at(x[1]).dtype, at(x[1]).dims), x);
+  }
+  void emit_one(const ir::Assemble& assemble, int id, Operands x) {
+    for (size_t i = 0; i < assemble.windows.size(); ++i) {
+      const ir::Layout& window = assemble.windows[i];
+      copy(x[i + (assemble.has_base ? 1 : 0)], window, address_of(id, window.offset));
+    }
+  }
+  template <class Other>
+  void emit_one(const Other& /*other*/, int /*id*/, Operands /*x*/) {
+    expect(false, "every primitive has a kernel");
+  }
+
+  Result result_of(size_t number) {
+    const ir::ProgramOutput& output = program_.outputs[number];
+    if (output.value < 0) {
+      return {};
+    }
+    const ir::Instruction& value = at(output.value);
+    Home home = memory_.homes[output.value];
+    if (output.overwrites >= 0) {
+      Home target{Home::Kind::kInput, static_cast<size_t>(output.overwrites)};
+      if (home != target && value.size() > 0) {
+        copy(output.value, ir::Layout::dense(value.dims), {target.kind, target.position, 0});
+        copied_back_[source_of(program_, output.value)] = target;
+      }
+      return {Result::Kind::kInput, target.position, value.dtype, value.dims, true};
+    }
+    if (home.kind == Home::Kind::kArena) {
+      home = copied_back_.at(source_of(program_, output.value));
+    }
+    switch (home.kind) {
+      case Home::Kind::kInput: return {Result::Kind::kInput, home.position, value.dtype, value.dims};
+      case Home::Kind::kConstant:
+        return {Result::Kind::kConstant, constant_index(home.position), value.dtype, value.dims};
+      default:
+        return {home.position == number ? Result::Kind::kFresh : Result::Kind::kOtherOutput, home.position, value.dtype,
+                value.dims};
+    }
+  }
+
+  const ir::Program& program_;
+  const MemoryPlan& memory_;
+  Code code_;
+  int origin_ = kNoOrigin;
+  std::unordered_map<size_t, size_t> constant_indices_;
+  std::unordered_map<int, Home> copied_back_;
+};
+
+}  // namespace
+
+Code emit(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory) {
+  return Emitter(program, memory).emit(groups);
+}
+
+}  // namespace graphmill::compile

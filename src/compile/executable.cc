@@ -1,0 +1,123 @@
+#include "compile/executable.h"
+
+#include <cstring>
+
+#include "compile/passes.h"
+
+namespace graphmill::compile {
+namespace {
+
+std::string list_kernels(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory) {
+  std::string listing = to_string(program);
+  for (const Group& group : groups) {
+    listing += "kernel";
+    for (int member : group) {
+      listing += text(" ", primitive_name(program.instructions[member].primitive), "%", member);
+      listing += memory.homes[member].kind == Home::Kind::kInput ? "(in place)" : "";
+    }
+    listing += '\n';
+  }
+  return listing + text("arena ", memory.arena_bytes, " bytes\n");
+}
+
+}  // namespace
+
+Executable::Executable(ir::Program program, bool optimize, std::string* listing) {
+  remove_dead_code(program);
+  if (optimize) {
+    simplify(program);
+  }
+  legalize(program);
+  delay_writes(program);
+  std::vector<Group> groups = optimize ? fuse(program) : leave_unfused(program);
+  MemoryPlan memory = plan_memory(program, groups);
+  code_ = emit(program, groups, memory);
+  if (listing != nullptr) {
+    *listing = list_kernels(program, groups, memory);
+  }
+}
+
+void Executable::prepare_outputs(std::span<Tensor> outputs) const {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Result& result = code_.results[i];
+    Tensor& output = outputs[i];
+    if (result.kind == Result::Kind::kFresh && !(output && output.is_exclusive() && output.dims() == result.dims &&
+                                                 output.dtype() == result.dtype && !is_boxed(result.dtype))) {
+      output = Tensor(result.dtype, result.dims);
+    }
+  }
+}
+
+void Executable::bind(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workspace& workspace) const {
+  if (workspace.arena.size() < code_.arena_bytes) {
+    workspace.arena = Buffer();  // The old one goes first, so that both are never held at once.
+    workspace.arena = Buffer(code_.arena_bytes);
+  }
+  if (workspace.arguments.size() < code_.addresses.size()) {
+    workspace.arguments.resize(code_.addresses.size());
+  }
+  void** argument = workspace.arguments.data();
+  for (const Address& address : code_.addresses) {
+    void* base = workspace.arena.data();
+    switch (address.kind) {
+      case Home::Kind::kConstant: base = code_.constants[address.index].data(); break;
+      case Home::Kind::kInput: base = inputs[address.index].data(); break;
+      case Home::Kind::kOutput: base = outputs[address.index].data(); break;
+      default: break;
+    }
+    *argument++ = static_cast<std::byte*>(base) + address.offset;
+  }
+}
+
+void Executable::call_kernels(cpu::Arguments arguments) const {
+  for (const Call& call : code_.calls) {
+    try {
+      call.kernel->run(arguments + call.first_address);
+    } catch (Error& error) {
+      error.origin = error.origin == kNoOrigin ? call.origin : error.origin;
+      throw;
+    }
+  }
+}
+
+void Executable::finish_outputs(std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Result& result = code_.results[i];
+    const Tensor* shared = nullptr;
+    switch (result.kind) {
+      case Result::Kind::kFresh:
+        if (is_boxed(result.dtype)) {
+          outputs[i].retain_boxes();
+        }
+        continue;
+      case Result::Kind::kInput: shared = result.is_in_place ? nullptr : &inputs[result.index]; break;
+      case Result::Kind::kConstant: shared = &code_.constants[result.index]; break;
+      case Result::Kind::kOtherOutput: shared = &outputs[result.index]; break;
+      case Result::Kind::kAbsent: break;
+    }
+    if (shared == nullptr) {
+      outputs[i] = Tensor();
+    } else {
+      outputs[i] = shared->dims() == result.dims ? *shared : shared->reshaped(result.dims);
+    }
+  }
+}
+
+void Executable::run(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workspace& workspace) const {
+  prepare_outputs(outputs);
+  bind(inputs, outputs, workspace);
+  try {
+    call_kernels(workspace.arguments.data());
+  } catch (...) {
+    // Boxes that kernels have written so far were never retained, so they must not be released.
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (code_.results[i].kind == Result::Kind::kFresh && is_boxed(outputs[i].dtype())) {
+        std::memset(outputs[i].data(), 0, outputs[i].byte_size());
+      }
+    }
+    throw;
+  }
+  finish_outputs(inputs, outputs);
+}
+
+}  // namespace graphmill::compile

@@ -1,0 +1,22 @@
+// The passes that take a lowered program to one that kernels can run, in order. Each is linear in its size.
+#pragma once
+
+#include "ir/program.h"
+
+namespace graphmill::compile {
+
+// Drops what no output and no effect needs.
+void remove_dead_code(ir::Program& program);
+
+// Folds small constants, applies rewrites that change no result, and merges common subexpressions.
+void simplify(ir::Program& program);
+
+// Adds the copies that kernels need. Afterwards no view looks at another view, an operand that must be dense is
+// contiguous, and every output is a whole buffer. A copy is a cast to the same dtype.
+void legalize(ir::Program& program);
+
+// Moves the instructions that write variables behind all that do not depend on them, so that the old values have been
+// read and the checks have passed by then. Scalars that follow from the inputs alone move to the front.
+void delay_writes(ir::Program& program);
+
+}  // namespace graphmill::compile

@@ -1,0 +1,75 @@
+// What runs for one signature, whatever the shapes. Tensors pass between steps in numbered slots.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "compile/task_graph.h"
+
+namespace graphmill::compile {
+
+struct SegmentInput {
+  bool is_variable = false;
+  int index = kNone;  // Of the variable or the slot.
+  int value = kNone;  // What the tasks call a slot's tensor.
+  // The segment is specialised on the tensor's elements, not just on its shape.
+  bool is_keyed = false;
+  bool is_written = false;
+  bool is_locked = false;  // An update of it must be atomic.
+};
+
+struct SegmentOutput {
+  int value;
+  int slot;
+};
+
+// Its compiled program returns the next value of each written input, and then the outputs.
+struct Segment {
+  int id = 0;  // Counts the plan's segments.
+  std::vector<Task> tasks;
+  std::vector<SegmentInput> inputs;
+  std::vector<SegmentOutput> outputs;
+};
+
+struct HostCall {
+  const Node* node;
+  std::vector<Operand> operands;  // A value's id is its slot.
+  std::vector<int> result_slots;  // None where nobody needs the result.
+};
+
+struct Step;
+
+// Runs its steps, and while the predicate came out true, advances the carried slots and runs them again.
+struct Loop {
+  std::vector<Step> steps;
+  int predicate_slot;
+  std::vector<Carry> carries;
+};
+
+struct Guard {
+  int slot;
+  bool side;
+  const Node* predicate;
+
+  bool operator==(const Guard& other) const = default;
+};
+
+struct Step {
+  std::vector<Guard> guards;  // Outermost first. The step runs if all hold.
+  std::variant<Segment, HostCall, Loop> action;
+  std::vector<int> released_slots;  // Emptied afterwards, whether or not the step ran.
+};
+
+struct Plan {
+  std::vector<Step> steps;
+  int slot_count = 0;  // The feeds have the first slots.
+  int segment_count = 0;
+  std::vector<int> result_slots;
+  std::vector<const Node*> variables;
+  // By slot: the variable that it is a snapshot of, if any, for the message when that has no value.
+  std::vector<const Node*> snapshot_sources;
+};
+
+Plan make_plan(const Signature& signature);
+
+}  // namespace graphmill::compile

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/program.h"
+
+namespace graphmill::compile {
+
+// A cheaper way to the same bits as `instruction`, whose operands are in `builder`; false if there is none. Only a
+// power, being one op, may round differently.
+ir::Value rewrite(ir::Builder& builder, const ir::Instruction& instruction);
+
+}  // namespace graphmill::compile

@@ -1,0 +1,159 @@
+#include "compile/schedule.h"
+
+#include <algorithm>
+#include <map>
+
+#include "compile/ready_tasks.h"
+#include "graph/op_def.h"
+
+namespace graphmill::compile {
+namespace {
+
+class Scheduler {
+ public:
+  explicit Scheduler(TaskGraph& graph) : graph_(graph), ready_(graph), stage_of_(graph.tasks.size(), kNone) {}
+
+  Schedule run() {
+    for (const Task& task : graph_.tasks) {
+      schedule_.is_foldable.push_back(is_foldable(task));
+    }
+    for (int frame = 0; frame < static_cast<int>(graph_.frames.size()); ++frame) {
+      schedule_frame(frame);
+    }
+    settle_snapshots();
+    return std::move(schedule_);
+  }
+
+ private:
+  bool is_foldable(const Operand& operand) const {
+    if (operand.kind != Operand::Kind::kValue) {
+      return operand.kind == Operand::Kind::kConstant;
+    }
+    int producer = graph_.producers[operand.id];
+    return producer != kNone && schedule_.is_foldable[producer];
+  }
+
+  bool is_foldable(const Task& task) const {
+    if (task.kind != TaskKind::kLowered || task.node->def->is_stateful) {
+      return false;
+    }
+    return task.node->def->role == OpRole::kShapeQuery ||
+           std::all_of(task.operands.begin(), task.operands.end(), [this](const auto& o) { return is_foldable(o); });
+  }
+
+  // Whether a shape of the task depends on data that the open segment has yet to compute.
+  bool needs_a_later_segment(const Task& task) const {
+    return std::any_of(task.operands.begin(), task.operands.end(), [this](const Operand& operand) {
+      if (!operand.is_static || is_foldable(operand)) {
+        return false;
+      }
+      int source = operand.kind == Operand::Kind::kVariable ? operand.after : graph_.producers[operand.id];
+      return source != kNone && stage_of_[source] == stage_count_;
+    });
+  }
+
+  void push(int id) {
+    const Task& task = graph_.tasks[id];
+    if (task.kind == TaskKind::kPassive) {
+      passive_.push_back(id);
+    } else if (task.kind == TaskKind::kHost || task.kind == TaskKind::kLoop) {
+      alone_.push(id);
+    } else {
+      // A snapshot goes first, so that its readers keep their order of creation.
+      lowered_[task.context].push(task.superseded_by == kNone ? id : ~id);
+    }
+  }
+
+  void drain_passive() {
+    while (!passive_.empty()) {
+      int task = passive_.back();
+      passive_.pop_back();
+      ready_.finish(task, [this](int next) { push(next); });
+    }
+  }
+
+  void place(int task, Stage& stage) {
+    stage.push_back(task);
+    stage_of_[task] = stage_count_;
+    ready_.finish(task, [this](int next) { push(next); });
+    drain_passive();
+  }
+
+  Stage take_segment() {
+    auto by_first_task = [](const auto& a, const auto& b) { return a.second.top() < b.second.top(); };
+    auto entry = std::min_element(lowered_.begin(), lowered_.end(), by_first_task);
+    Stage stage;
+    std::vector<int> postponed;
+    for (TaskQueue& queue = entry->second; !queue.empty();) {
+      int task = queue.top() < 0 ? ~queue.top() : queue.top();
+      queue.pop();
+      if (needs_a_later_segment(graph_.tasks[task])) {
+        postponed.push_back(task);
+      } else {
+        place(task, stage);
+      }
+    }
+    lowered_.erase(entry);
+    for (int task : postponed) {
+      push(task);
+    }
+    return stage;
+  }
+
+  // Lowered work goes before host kernels, so that as little as possible meets the shapes that those make.
+  void schedule_frame(int frame) {
+    std::vector<Stage>& stages = schedule_.frames.emplace_back();
+    ready_.start(frame, [this](int task) { push(task); });
+    drain_passive();
+    while (!lowered_.empty() || !alone_.empty()) {
+      while (!lowered_.empty()) {
+        stages.push_back(take_segment());
+        ++stage_count_;
+      }
+      while (!alone_.empty()) {
+        int task = alone_.top();
+        alone_.pop();
+        place(task, stages.emplace_back());
+        ++stage_count_;
+      }
+    }
+    ready_.require_all_finished(frame);
+  }
+
+  void settle_snapshots() {
+    std::vector<bool> is_needed(graph_.tasks.size());
+    for (Task& task : graph_.tasks) {
+      for (Operand& operand : task.operands) {
+        if (operand.snapshot == kNone) {
+          continue;
+        }
+        const Task& snapshot = graph_.tasks[operand.snapshot];
+        if (stage_of_[snapshot.superseded_by] < stage_of_[graph_.representative(task.id, snapshot.frame)]) {
+          is_needed[snapshot.id] = true;
+          operand = {.kind = Operand::Kind::kValue, .id = snapshot.results[0], .is_static = operand.is_static};
+        }
+      }
+    }
+    for (std::vector<Stage>& stages : schedule_.frames) {
+      for (Stage& stage : stages) {
+        std::erase_if(stage, [&](int task) { return graph_.tasks[task].superseded_by != kNone && !is_needed[task]; });
+      }
+      std::erase_if(stages, [](const Stage& stage) { return stage.empty(); });
+    }
+  }
+
+  TaskGraph& graph_;
+  ReadyTasks ready_;
+  Schedule schedule_;
+  std::vector<int> stage_of_;
+  int stage_count_ = 0;
+  std::vector<int> passive_;
+  TaskQueue alone_;
+  std::map<const FlowContext*, TaskQueue> lowered_;
+};
+
+}  // namespace
+
+Schedule schedule(TaskGraph& graph) { return Scheduler(graph).run(); }
+
+}  // namespace graphmill::compile

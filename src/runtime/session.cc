@@ -1,0 +1,173 @@
+#include "runtime/session.h"
+
+#include <unordered_set>
+
+#include "base/parallel.h"
+#include "graph/explain.h"
+#include "graph/flow_context.h"
+#include "runtime/executor.h"
+
+namespace graphmill {
+namespace {
+
+// Programs that build an op on every step never use a plan twice, so old plans must go.
+constexpr size_t kMostPlans = 256;
+
+std::string key_of(const Signature& signature) {
+  std::string key;
+  for (const Outputs* outputs : {&signature.feeds, &signature.fetches}) {
+    append_key(key, outputs->size());
+    for (Output output : *outputs) {
+      append_key(key, output.key());
+    }
+  }
+  for (const Node* target : signature.targets) {
+    append_key(key, target->id);
+  }
+  return key;
+}
+
+void check_signature(const Signature& signature, const Graph& graph) {
+  auto check_graph = [&graph](const Node& node) {
+    if (node.graph != &graph) {
+      fail(ErrorCode::kValueError, "'", node.name, "' is not an element of this session's graph.",
+           creation_lines(node));
+    }
+  };
+  auto check_outside_loops = [&](const Node& node, const FlowContext* context, const char* use) {
+    check_graph(node);
+    if (loop_of(context) != nullptr) {
+      fail(ErrorCode::kValueError, "'", node.name, "' is inside a loop, so it cannot be ", use, ".",
+           creation_lines(node));
+    }
+  };
+  std::unordered_set<int64_t> fed;
+  for (Output feed : signature.feeds) {
+    check_outside_loops(*feed.node, feed.info().context, "fed");
+    if (!fed.insert(feed.key()).second) {
+      invalid("'", feed.name(), "' is fed more than once.");
+    }
+  }
+  for (Output fetch : signature.fetches) {
+    check_outside_loops(*fetch.node, fetch.info().context, "fetched. Return it from the body instead");
+  }
+  for (const Node* target : signature.targets) {
+    check_outside_loops(*target, target->context, "run by itself. Make a result of the body depend on it");
+  }
+}
+
+void check_feeds(const PreparedRun& prepared, std::span<const Tensor> feeds) {
+  expect(feeds.size() == prepared.feed_shapes.size(), "a run gets one tensor per feed");
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    Output fed = prepared.signature.feeds[i];
+    if (feeds[i].dtype() != fed.dtype()) {
+      fail(ErrorCode::kTypeError, "Cannot feed a value of ", feeds[i].dtype(), " for Tensor '", fed.name(),
+           "', which is ", fed.dtype(), ".", creation_lines(*fed.node));
+    }
+    const Shape& declared = prepared.feed_shapes[i];
+    auto fits = [](int64_t extent, int64_t wanted) { return wanted == kUnknown || extent == wanted; };
+    const Dims& dims = feeds[i].dims();
+    if (declared.has_rank() &&
+        !std::equal(dims.begin(), dims.end(), declared.dims().begin(), declared.dims().end(), fits)) {
+      fail(ErrorCode::kValueError, "Cannot feed value of shape ", dims, " for Tensor '", fed.name(),
+           "', which has shape ", declared, ".", creation_lines(*fed.node));
+    }
+  }
+}
+
+void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step>& steps, VariableStore& store,
+                    bool optimize, std::string& out) {
+  for (const compile::Step& step : steps) {
+    for (const compile::Guard& guard : step.guards) {
+      out += text(guard.side ? "if " : "unless ", guard.predicate->name, ": ");
+    }
+    if (const auto* call = std::get_if<compile::HostCall>(&step.action)) {
+      out += text("host ", call->node->type, "\n");
+    } else if (const auto* loop = std::get_if<compile::Loop>(&step.action)) {
+      out += "loop\n";
+      describe_steps(prepared, loop->steps, store, optimize, out);
+      out += "end of loop\n";
+    } else {
+      const auto& segment = std::get<compile::Segment>(step.action);
+      std::string listing;
+      if (std::shared_ptr<const Specialization> latest = prepared.caches[segment.id].most_recent()) {
+        compile::Executable(compile::lower(prepared.plan, segment, latest->examples(), store), optimize, &listing);
+      }
+      out += "segment\n" + listing;
+    }
+  }
+}
+
+}  // namespace
+
+struct Session::State {
+  void require_open() const {
+    if (is_closed.load(std::memory_order_relaxed)) {
+      fail(ErrorCode::kRuntimeError, "Attempted to use a closed Session.");
+    }
+  }
+
+  std::shared_ptr<Graph> graph;
+  SessionOptions options;
+  VariableStore store;
+  LruCache<const PreparedRun> plans{kMostPlans};
+  Pool<compile::Workspace> workspaces;
+  std::atomic<bool> is_closed = false;
+};
+
+Session::Session(std::shared_ptr<Graph> graph, SessionOptions options) : state_(std::make_unique<State>()) {
+  state_->graph = std::move(graph);
+  state_->options = options;
+}
+
+Session::~Session() { close(); }
+
+std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) {
+  state_->require_open();
+  check_signature(signature, *state_->graph);
+  std::string key = key_of(signature);
+  std::shared_ptr<const PreparedRun> prepared = state_->plans.find(key);
+  if (!prepared) {
+    prepared = std::make_shared<const PreparedRun>(signature, state_->store);
+    state_->plans.insert(std::move(key), prepared);
+  }
+  return prepared;
+}
+
+std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Tensor> feeds,
+                                 const RunOptions& options) {
+  state_->require_open();
+  expect(prepared.store == &state_->store, "a prepared run serves the session that made it");
+  check_feeds(prepared, feeds);
+  ComputeScope scope(state_->options.threads);
+  Pool<RunState>::Loan run_state(prepared.states);
+  Pool<compile::Workspace>::Loan workspace(state_->workspaces);
+  Interruption interruption(options, state_->is_closed);
+  return Executor(prepared, *run_state, *workspace, state_->store, interruption, state_->options.optimize).run(feeds);
+}
+
+std::vector<Tensor> Session::run(const std::vector<std::pair<Output, Tensor>>& feeds, const Outputs& fetches,
+                                 const std::vector<const Node*>& targets) {
+  Signature signature{.fetches = fetches, .targets = targets};
+  std::vector<Tensor> values;
+  for (const auto& [output, value] : feeds) {
+    signature.feeds.push_back(output);
+    values.push_back(value);
+  }
+  return run(*prepare(signature), values);
+}
+
+void Session::close() {
+  state_->is_closed = true;
+  state_->plans.clear();
+  state_->store.clear();
+  state_->workspaces.clear();
+}
+
+std::string Session::describe(const PreparedRun& prepared) const {
+  std::string out;
+  describe_steps(prepared, prepared.plan.steps, state_->store, state_->options.optimize, out);
+  return out;
+}
+
+}  // namespace graphmill
