@@ -84,7 +84,7 @@ def _build_branch(function: _Branch, predicate: Tensor, side: bool) -> Any:
     """Returns the function's result, with every tensor live only on this side of the predicate."""
     graph = predicate.graph
     context = graph._core.branch(graph._state.context, predicate._key, side)
-    graph._cond_branches.add(context)
+    first_node = graph.version
 
     def bring_inside(value: Any) -> Any:
         if isinstance(value, IndexedSlices):
@@ -102,7 +102,10 @@ def _build_branch(function: _Branch, predicate: Tensor, side: bool) -> Any:
         result = function()
         if result is None:
             raise ValueError(f"{'true_fn' if side else 'false_fn'} must return a value, but returned None.")
-        return nest.map_structure(bring_inside, result)
+        result = nest.map_structure(bring_inside, result)
+    # What init_scope has lifted out of the branch, such as a variable, has no context.
+    graph._unfetchable.update(node for node in range(first_node, graph.version) if graph._core.context(node))
+    return result
 
 
 def _merge(if_true: Any, if_false: Any) -> Any:

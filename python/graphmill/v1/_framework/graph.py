@@ -35,8 +35,7 @@ class Graph:
         self._operations: dict[int, Operation] = {}  # Nodes that the engine makes get theirs when first asked for.
         self._collections: dict[Any, list[Any]] = {}
         self._unfeedable: set[Tensor] = set()
-        self._unfetchable: set[Operation] = set()
-        self._cond_branches: set[_core.FlowContext] = set()
+        self._unfetchable: set[int] = set()
         self.seed: int | None = None
 
     @property
@@ -234,12 +233,11 @@ class Graph:
 
     def prevent_fetching(self, op: Operation) -> None:
         """Makes fetching an operation or its outputs an error."""
-        self._unfetchable.add(op)
+        self._unfetchable.add(self._as_operation(op)._id)
 
     def is_fetchable(self, tensor_or_op: Tensor | Operation) -> bool:
         """Returns whether it may be fetched. What is made inside a branch of tf.cond may not."""
-        op = self._as_operation(tensor_or_op)
-        return op not in self._unfetchable and self._core.context(op._id) not in self._cond_branches
+        return self._as_operation(tensor_or_op)._id not in self._unfetchable
 
     def _add_operation(self, op_type: str, name: str, inputs: Sequence[Tensor], attrs: dict[str, Attr]) -> Operation:
         """Adds a node under a name that is free, within this thread's `with` blocks."""
