@@ -1,7 +1,9 @@
 // Copies between two strided layouts, as planes of the two innermost axes.
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 
 #include "base/parallel.h"
 #include "kernels/cpu/kernel_of.h"

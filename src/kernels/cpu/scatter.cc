@@ -1,6 +1,7 @@
 // Threads share out the rows of the target, so each row still takes its updates in the order of the indices.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/half.h"
 #include "base/parallel.h"

@@ -204,6 +204,26 @@ TEST_P(MatMulKernel, KeepsAnInfinityInItsOwnRowAndColumn) {
   }
 }
 
+TEST_P(MatMulKernel, RunsAFusedProgramOverTheProduct) {
+  constexpr int64_t kRows = 18;
+  constexpr int64_t kDepth = 100;
+  constexpr int64_t kColumns = 301;
+  constexpr DType kFloat = DType::kFloat32;
+  ir::FusedProgram adds_bias{.size = kRows * kColumns,
+                             .loads = {{kFloat, Layout::dense({kRows * kColumns})},
+                                       {kFloat, Layout::dense({kColumns}).broadcast_to({kRows, kColumns})}},
+                             .steps = {{ir::Opcode::kAdd, kFloat, {0, 1}}},
+                             .stores = {{.value = 2, .overwrites = 0}}};
+  std::vector<float> ones(kDepth * kColumns, 1);
+  Tensor bias = random_whole_numbers(kFloat, {kColumns}, -50, 50);
+  std::vector<float> result(kRows * kColumns);
+  run_on(*make_matmul(kFloat, matrix(kRows, kDepth), matrix(kDepth, kColumns), make_fused(adds_bias)),
+         {ones.data(), ones.data(), result.data(), result.data(), bias.data(), result.data()});
+  for (int64_t at = 0; at < kRows * kColumns; ++at) {
+    ASSERT_EQ(result[at], kDepth + bias.double_at(at % kColumns)) << "at " << at;
+  }
+}
+
 TEST_P(MatMulKernel, SumsPastTheLimitOfASingleAccumulator) {
   constexpr int64_t kDepth = (1 << 24) + (1 << 16);  // A float32 that counts by ones stops at 2^24.
   ComputeScope one_thread(1);
