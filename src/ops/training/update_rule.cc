@@ -75,6 +75,8 @@ void infer_shape(const UpdateOp& op, ShapeContext& c) {
   }
 }
 
+bool is_distinct_by_construction(Output indices) { return indices.node->type == "Unique" && indices.index == 0; }
+
 // All rows are updated at once, so a second update of one row would be lost.
 void check_distinct(Value indices) {
   const int64_t count = indices.size();
@@ -94,7 +96,7 @@ void check_distinct(Value indices) {
 Values lower(const UpdateOp& op, LowerContext& c) {
   const Node& node = c.node();
   const Value indices = op.is_sparse ? c.input(op.indices_input()) : Value();
-  if (indices && node.inputs[op.indices_input()].node->type != "Unique") {
+  if (indices && !is_distinct_by_construction(node.inputs[op.indices_input()])) {
     check_distinct(indices);
   }
   UpdateValues values;
