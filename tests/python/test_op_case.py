@@ -56,6 +56,6 @@ def test_a_row_with_no_smooth_sample_fails(function):
 
 def test_refusals_must_happen_with_the_right_message():
     with pytest.raises(pytest.fail.Exception, match="DID NOT RAISE"):
-        check_refusals(row(tf.square, rejects=[Rejects(normal(2), ValueError, "")]))
+        check_refusals(row(tf.square, rejects=[Rejects(normal(2), ValueError, "refused")]))
     with pytest.raises(AssertionError, match="other words"):
         check_refusals(row(tf.add, rejects=[Rejects((normal(2), normal(3)), ValueError, "other words")]))

@@ -6,6 +6,7 @@ import operator
 from typing import Any, Callable
 
 from graphmill.v1._exports import export
+from graphmill.v1._framework.dtypes import DType
 
 
 def _parse_size(value: Any) -> int | None:
@@ -13,6 +14,8 @@ def _parse_size(value: Any) -> int | None:
         return None
     if isinstance(value, Dimension):
         return value.value
+    if isinstance(value, DType):
+        raise TypeError(f"A dimension must be an integer or None, but got the dtype {value.name}.")
     try:
         size = int(value)
     except TypeError:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from graphmill import _core
-from graphmill import v1 as tf
+from graphmill.v1._framework.attrs import Attr, AttrKind
+from graphmill.v1._framework.dtypes import as_dtype
+from graphmill.v1._framework.graph import Graph
+from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.tensor_shape import TensorShape
+from graphmill.v1._platform.version import GRAPH_DEF_VERSION
 from graphmill.v1._protos import messages
 from graphmill.v1._protos.tensors import array_to_proto
 
-# Both are indexed by the engine's AttrKind.
-_KIND_NAMES = ("int", "float", "bool", "string", "type", "shape", "tensor")
+# The field of AttrValue for each AttrKind.
 _KIND_FIELDS = ("i", "f", "b", "s", "type", "shape", "tensor")
 
 
@@ -20,11 +23,11 @@ def _item_to_proto(field: str, item: Any) -> Any:
         return TensorShape(item).as_proto()
     if field == "tensor":
         dtype, array = item
-        return array_to_proto(array, tf.as_dtype(dtype), TensorShape(array.shape))
+        return array_to_proto(array, as_dtype(dtype), TensorShape(array.shape))
     return item
 
 
-def attr_to_proto(attr: Any) -> Any:
+def attr_to_proto(attr: Attr) -> Any:
     """Returns the AttrValue of an attribute as the engine gives it: its kind, whether it is a list, and its value."""
     kind, is_list, value = attr
     field = _KIND_FIELDS[kind]
@@ -33,25 +36,27 @@ def attr_to_proto(attr: Any) -> Any:
     return messages.AttrValue(**{field: _item_to_proto(field, value)})
 
 
-def _fill_node(node: Any, operation: Any) -> None:
+def _fill_node(node: Any, operation: Operation) -> None:
     node.name, node.op, node.device = operation.name, operation.type, operation.device
     node.input.extend(tensor.name.removesuffix(":0") for tensor in operation.inputs)
     node.input.extend(f"^{control.name}" for control in operation.control_inputs)
     engine_graph = operation.graph._core
     for name in engine_graph.attr_names(operation._id):
-        node.attr[name].CopyFrom(attr_to_proto(engine_graph.attr(operation._id, name)))
+        attr = engine_graph.attr(operation._id, name)
+        assert attr is not None
+        node.attr[name].CopyFrom(attr_to_proto(attr))
 
 
-def node_to_proto(operation: Any) -> Any:
+def node_to_proto(operation: Operation) -> Any:
     """Returns an Operation's NodeDef."""
     node = messages.NodeDef()
     _fill_node(node, operation)
     return node
 
 
-def graph_to_proto(graph: Any, add_shapes: bool = False) -> Any:
+def graph_to_proto(graph: Graph, add_shapes: bool = False) -> Any:
     """Returns a Graph's GraphDef; with `add_shapes`, each node also has its static shapes as `_output_shapes`."""
-    graph_def = messages.GraphDef(versions={"producer": tf.GRAPH_DEF_VERSION})
+    graph_def = messages.GraphDef(versions={"producer": GRAPH_DEF_VERSION})
     for operation in graph.get_operations():
         node = graph_def.node.add()
         _fill_node(node, operation)
@@ -67,9 +72,10 @@ def _argument_to_proto(argument: Any) -> Any:
 
 def _attr_def_to_proto(definition: Any) -> Any:
     name, kind, is_list, default, minimum, dtypes, strings = definition
+    kind_name = AttrKind(kind).name.lower()
     return messages.OpDef.AttrDef(
         name=name,
-        type=f"list({_KIND_NAMES[kind]})" if is_list else _KIND_NAMES[kind],
+        type=f"list({kind_name})" if is_list else kind_name,
         default_value=None if default is None else attr_to_proto(default),
         has_minimum=minimum is not None,
         minimum=minimum,

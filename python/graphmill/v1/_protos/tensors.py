@@ -6,10 +6,12 @@ import math
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 
-from graphmill import v1 as tf
+from graphmill.v1._framework.arrays import make_array
+from graphmill.v1._framework.dtypes import DType, as_dtype
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
+from graphmill.v1._framework.typing import Array, DTypeLike, ShapeLike
+from graphmill.v1._platform.compat import as_bytes
 from graphmill.v1._protos import messages
 
 # The repeated field that holds each dtype's elements, and the NumPy type of that field's items.
@@ -31,20 +33,22 @@ _FIELDS: dict[str, tuple[str, Any]] = {
     "uint64": ("uint64_val", np.uint64),
 }
 # Programs read these from their fields, because TensorFlow never writes them as raw bytes.
-_NEVER_RAW = {"bool", "complex64", "complex128", "float16", "string", "uint16"}
+_NEVER_RAW = {"bool", "complex64", "complex128", "float16", "uint16"}
 
 
-def _field_of(dtype: Any) -> tuple[str, Any]:
+def _field_of(dtype: DType) -> tuple[str, Any]:
     if dtype.name not in _FIELDS:
         raise TypeError(f"A TensorProto of dtype {dtype.name} does not convert to or from an array.")
     return _FIELDS[dtype.name]
 
 
-def array_to_proto(array: npt.NDArray[Any], dtype: Any, shape: TensorShape) -> Any:
+def array_to_proto(array: Array, dtype: DType, shape: TensorShape) -> Any:
     """Returns a TensorProto. If the shape has more elements than the array, the last one stands for the rest."""
     proto = messages.TensorProto(dtype=dtype.as_datatype_enum, tensor_shape=shape.as_proto())
     field, item_type = _field_of(dtype)
-    if dtype.name not in _NEVER_RAW and array.size > 1 and array.size == shape.num_elements():
+    if dtype.name == "string":
+        proto.string_val.extend(map(as_bytes, array.flat))
+    elif dtype.name not in _NEVER_RAW and array.size > 1 and array.size == shape.num_elements():
         proto.tensor_content = array.tobytes()
     else:
         getattr(proto, field).extend(array.ravel().view(item_type).tolist())
@@ -52,7 +56,11 @@ def array_to_proto(array: npt.NDArray[Any], dtype: Any, shape: TensorShape) -> A
 
 
 def make_tensor_proto(
-    values: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False, allow_broadcast: bool = False
+    values: Any,
+    dtype: DTypeLike = None,
+    shape: ShapeLike = None,
+    verify_shape: bool = False,
+    allow_broadcast: bool = False,
 ) -> Any:
     """Returns a TensorProto that holds the values, with the dtype that `tf.constant` would give them.
 
@@ -63,9 +71,7 @@ def make_tensor_proto(
         return values
     if verify_shape and allow_broadcast:
         raise ValueError("verify_shape and allow_broadcast exclude each other.")
-    with tf.Graph().as_default():
-        constant = tf.constant(values, dtype)
-    array = np.asarray(tf.get_static_value(constant), constant.dtype.as_numpy_dtype)
+    array = make_array(values, None if dtype is None else as_dtype(dtype).base_dtype)
     target = as_shape(array.shape if shape is None else shape)
     target.assert_is_fully_defined()
     size = math.prod(target.as_list())
@@ -73,12 +79,12 @@ def make_tensor_proto(
         raise TypeError(f"The values have shape {array.shape}, which does not match {target}.")
     if array.size > size:
         raise ValueError(f"There are {array.size} values, but shape {target} holds only {size}.")
-    return array_to_proto(array, constant.dtype, target)
+    return array_to_proto(array, as_dtype(array.dtype), target)
 
 
-def make_ndarray(tensor: Any) -> npt.NDArray[Any]:
+def make_ndarray(tensor: Any) -> Array:
     """Returns the value of a TensorProto as a new array."""
-    dtype = tf.as_dtype(tensor.dtype)
+    dtype = as_dtype(tensor.dtype)
     field, item_type = _field_of(dtype)
     shape = [dim.size for dim in tensor.tensor_shape.dim]
     size = math.prod(shape)

@@ -47,4 +47,7 @@ tf.squeeze(tf.constant([[b"a"]], name="text"), [0, 1], name="squeezed")
 for node in tf.get_default_graph().as_graph_def(add_shapes=True).node:
     report(node.name, node)
 report("node_def", x.op.node_def)
-report("op_def", halves[0].op.op_def)
+op_def = halves[0].op.op_def
+# Attributes are found by name, so their order is no part of the format.
+for part in [*op_def.input_arg, *op_def.output_arg, *sorted(op_def.attr, key=lambda attr: attr.name)]:
+    report("op_def " + part.name, part)
