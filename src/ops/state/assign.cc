@@ -39,11 +39,10 @@ void add_assigns(OpRegistry& ops) {
           [](ShapeContext& c) {
             require_variable_dtype(c, c.dtype(1));
             // Only what is known when the graph is built has to fit: in a run, the variable takes the value's shape.
-            const Node* variable = c.node().inputs[0].info().variable;
+            const Shape& declared = variable_shape(variable_of(c));
             const Shape& value = c.node().inputs[1].shape();
-            if (variable != nullptr && !variable_shape(*variable).is_compatible_with(value)) {
-              invalid("the variable has shape ", variable_shape(*variable), " but the value has shape ", value,
-                      "; the two must match.");
+            if (!declared.is_compatible_with(value)) {
+              invalid("the variable has shape ", declared, " but the value has shape ", value, "; the two must match.");
             }
           },
       .gradient = no_gradient,

@@ -5,11 +5,12 @@
 
 namespace graphmill::ops {
 
+inline const Node& variable_of(const ShapeContext& c) { return *c.node().inputs[0].info().variable; }
+
 // A handle's dtype says nothing of the value behind it, so the schema cannot check this.
 inline void require_variable_dtype(const ShapeContext& c, DType dtype) {
-  const Node* variable = c.node().inputs[0].info().variable;
-  if (variable != nullptr && variable_dtype(*variable) != dtype) {
-    invalid("variable '", variable->name, "' holds ", variable_dtype(*variable), ", not ", dtype, ".");
+  if (variable_dtype(variable_of(c)) != dtype) {
+    invalid("variable '", variable_of(c).name, "' holds ", variable_dtype(variable_of(c)), ", not ", dtype, ".");
   }
 }
 

@@ -7,7 +7,8 @@ The ops between such a read and the initial value are copied, and the copies rea
 from __future__ import annotations
 
 from graphmill import v1 as tf
-from graphmill.v1._framework.apply import apply_tensor_op
+from graphmill.v1._framework import dtypes
+from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.graph import Graph
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.tensor import Tensor
@@ -53,9 +54,10 @@ class InitialValues:
 
     def _read_variable(self, op: Operation) -> Operation | None:
         # A read with control inputs has been put in order by its author.
-        if op.type in _READS and not op.control_inputs and op.inputs[0].op in self._by_variable:
-            return op.inputs[0].op
-        return None
+        if op.type not in _READS or op.control_inputs or op.outputs[0].dtype == dtypes.resource:
+            return None
+        source = _before_switches(op.inputs[0])[0].op
+        return source if source in self._by_variable else None
 
     def _sources(self, op: Operation) -> list[Operation]:
         if op.type in _OPAQUE or op in self._guards:
@@ -82,9 +84,19 @@ class InitialValues:
         if variable is None:
             return _copy(op, inputs, [replacements[control] for control in op.control_inputs])
         value = self.guarded_value(variable)
+        for switched in _before_switches(inputs[0])[1:]:
+            value = apply_op("Switch", value, switched.op.inputs[1])[switched.value_index]
         if op.type == "ResourceGather":
-            value = apply_tensor_op("GatherV2", value, inputs[1], 0)
-        return value.op
+            return apply_tensor_op("GatherV2", value, inputs[1], 0).op
+        return apply_tensor_op("Identity", value).op
+
+
+def _before_switches(tensor: Tensor) -> list[Tensor]:
+    """Returns the tensor as it is at the top level, and then within each branch on the way to it."""
+    path = [tensor]
+    while path[-1].op.type in ("Switch", "RefSwitch"):
+        path.append(path[-1].op.inputs[0])
+    return path[::-1]
 
 
 def _copy(op: Operation, inputs: list[Tensor], control_inputs: list[Operation]) -> Operation:

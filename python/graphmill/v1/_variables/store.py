@@ -78,7 +78,7 @@ class VariableStore:
         if reuse is True:
             raise ValueError(self._explain_missing(name))
         initial_value, initial_dtype = _initial_value(name, wanted_shape, wanted_dtype, initializer)
-        variable = self._variables[name] = Variable(
+        variable = self._variables[name] = Variable(  # type: ignore[abstract]  # __new__ picks a concrete kind.
             initial_value,
             trainable=trainable,
             collections=collections,

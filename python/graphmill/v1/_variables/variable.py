@@ -27,7 +27,6 @@ from graphmill.v1._variables.options import (
 )
 
 _USE_RESOURCE_POSITION = 11
-_BRANCH_ENDS = ("Merge", "Exit")
 
 
 @export("Variable")
@@ -307,7 +306,7 @@ def _build_initial_value(initial_value: Any, dtype: DTypeLike | None, scope: str
         with name_scope("Initializer"):
             return convert_to_tensor(initial_value(), dtype, name="initial_value")
     tensor = convert_to_tensor(initial_value, dtype, name="initial_value")
-    if tensor.graph._core.context(tensor.op._id) is not None and tensor.op.type not in _BRANCH_ENDS:
+    if tensor.graph._core.context(tensor.op._id) is not None:
         raise ValueError(
             f"The initial value of variable '{scope[:-1]}' was made inside a cond or a loop, where an initializer "
             "cannot reach it. Pass a function that builds it, as in tf.Variable(lambda: ...)."
