@@ -56,8 +56,10 @@ def test_every_scatter_takes_a_resource_variable(scatter, expected):
 @pytest.mark.parametrize("dtype", [np.float16, np.float64, np.int8, np.int64, np.complex64])
 def test_updates_keep_the_dtype(use_resource, dtype):
     variable = tf.Variable(np.ones([2, 2], dtype), use_resource=use_resource)
-    update = tf.scatter_nd_add(tf.scatter_sub(tf.assign_add(variable, variable), [0], [[1, 1]]), [[1, 1]], [5])
-    result = initialized_session().run(update)
+    session = initialized_session()
+    session.run(tf.assign_add(variable, variable))
+    session.run(tf.scatter_sub(variable, [0], [[1, 1]]))
+    result = session.run(tf.scatter_nd_add(variable, [[1, 1]], [5]))
     assert result.dtype == dtype
     np.testing.assert_array_equal(result, [[1, 1], [2, 7]])
 
@@ -97,9 +99,9 @@ def test_a_wrong_shape_is_refused_when_built_or_run(use_resource, update, messag
 
 def test_no_indices_change_nothing(use_resource):
     variable = tf.Variable([[1.0, 2.0]], use_resource=use_resource)
-    update = tf.scatter_update(variable, tf.zeros([0], tf.int32), tf.zeros([0, 2]))
-    update = tf.scatter_nd_update(update, tf.zeros([0, 2], tf.int32), tf.zeros([0]))
-    assert initialized_session().run(update).tolist() == [[1, 2]]
+    by_row = tf.scatter_update(variable, tf.zeros([0], tf.int32), tf.zeros([0, 2]))
+    by_coordinate = tf.scatter_nd_update(variable, tf.zeros([0, 2], tf.int32), tf.zeros([0]))
+    np.testing.assert_array_equal(initialized_session().run([by_row, by_coordinate]), [[[1, 2]], [[1, 2]]])
 
 
 def test_a_resource_variable_has_second_derivatives():

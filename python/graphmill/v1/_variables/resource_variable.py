@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
@@ -29,9 +29,9 @@ class ResourceVariable(Variable):
         self._initializer = apply_op("AssignVariableOp", self._source, self._safe_initial_value(), name="Assign")
         self._fetched = apply_tensor_op("ReadVariableOp", self._source, name="Read/ReadVariableOp", dtype=dtype)
 
-    def _apply(self, op_type: str, *inputs: TensorLike, **keywords: Any) -> Any:
+    def _read(self, op_type: str, *inputs: TensorLike, **keywords: Any) -> Tensor:
         with self.graph.control_dependencies([] if self._last_write is None else [self._last_write]):
-            return apply_op(op_type, self._source, *inputs, **keywords)
+            return apply_tensor_op(op_type, self._source, *inputs, **keywords)
 
     def _update(self, reference_op: str, *inputs: TensorLike, name: str | None, **attrs: Any) -> Any:
         op_type = f"{reference_op}VariableOp" if reference_op.startswith("Assign") else f"Resource{reference_op}"
@@ -39,7 +39,8 @@ class ResourceVariable(Variable):
             attrs.pop("use_locking", None)
         with self.graph.as_default():
             value = convert_to_tensor(inputs[-1], self.dtype)
-        return UpdatedVariable(self, self._apply(op_type, *inputs[:-1], value, name=name, **attrs))
+        # As in TensorFlow, an update of an update's result does not run the earlier one.
+        return UpdatedVariable(self, apply_op(op_type, self._source, *inputs[:-1], value, name=name, **attrs))
 
     def _as_tensor(self, as_ref: bool) -> Tensor:
         del as_ref
@@ -57,7 +58,7 @@ class ResourceVariable(Variable):
 
     def value(self) -> Tensor:
         """Adds a read of the variable."""
-        return cast(Tensor, self._apply("ReadVariableOp", dtype=self.dtype))
+        return self._read("ReadVariableOp", dtype=self.dtype)
 
     def read_value(self) -> Tensor:
         """Adds a read of the variable, which obeys the control dependencies in force."""
@@ -68,7 +69,7 @@ class ResourceVariable(Variable):
     def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
         """Reads some rows. Their gradient is an IndexedSlices."""
         with name_scope(name, "Gather", [self._source]) as scope:
-            rows = self._apply("ResourceGather", indices, name=scope, dtype=self.dtype)
+            rows = self._read("ResourceGather", indices, name=scope, dtype=self.dtype)
         return apply_tensor_op("Identity", rows)
 
     def gather_nd(self, indices: TensorLike, name: str | None = None) -> Tensor:
@@ -77,7 +78,7 @@ class ResourceVariable(Variable):
 
     def is_initialized(self, name: str | None = None) -> Tensor:
         """Returns a scalar that says whether the variable has a value."""
-        return cast(Tensor, self._apply("VarIsInitializedOp", name=name))
+        return self._read("VarIsInitializedOp", name=name)
 
     def __bool__(self) -> NoReturn:
         raise TypeError("A resource variable is not a Python bool. Test `is not None`, or branch with tf.cond.")
@@ -92,7 +93,7 @@ class ResourceVariable(Variable):
 
 
 class UpdatedVariable(ResourceVariable):
-    """The result of an update: the same variable, but everything done through it comes after that update."""
+    """The result of an update: the same variable, but reads through it come after that update."""
 
     _last_write: Operation
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import abc
 from collections.abc import Collection, Iterator
-from typing import Any, Callable, NoReturn, cast
+from typing import Any, Callable, NoReturn
 
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
@@ -18,6 +18,7 @@ from graphmill.v1._framework.scopes import init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor, TensorOperators
 from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
+from graphmill.v1._ops.slicing import _is_mask, slice_arguments, strided_slice
 from graphmill.v1._variables.initial_values import InitialValues
 from graphmill.v1._variables.options import (
     VariableAggregation,
@@ -281,18 +282,11 @@ class Variable(TensorOperators):
 
     def __getitem__(self, key: Any) -> Tensor:
         """Returns a slice of the value, with an `assign(value, name=None)` method that writes to that part."""
-        from graphmill.v1._ops.slicing import slice_arguments
-
-        part: Any = self.value()[key]
-
-        def assign(value: TensorLike, name: str | None = None) -> Any:
-            with self.graph.as_default():
-                begin, end, strides, masks = slice_arguments(key)
-                name = name or f"{part.op.name}/_assign"
-                return self._update("StridedSliceAssign", begin, end, strides, value, name=name, **masks)
-
-        part.assign = assign
-        return cast(Tensor, part)
+        if _is_mask(key):
+            return self.value()[key]
+        with name_scope(None, "strided_slice", [self]) as scope:
+            begin, end, strides, masks = slice_arguments(key)
+            return strided_slice(self.value(), begin, end, strides, var=self, name=scope, **masks)
 
     def __iter__(self) -> Iterator[NoReturn]:
         raise TypeError("A Variable is not iterable. Index it, or split it with tf.unstack.")

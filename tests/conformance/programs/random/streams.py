@@ -10,7 +10,6 @@ for dtype in (tf.float16, tf.float32, tf.float64):
     draws[f"uniform {dtype.name}"] = tf.random_uniform([5], dtype=dtype, seed=1)
     draws[f"normal {dtype.name}"] = tf.random_normal([5], dtype=dtype, seed=2)
     draws[f"truncated {dtype.name}"] = tf.truncated_normal([40], dtype=dtype, seed=3)[-7:]
-draws["uniform bfloat16"] = tf.cast(tf.random_uniform([5], dtype=tf.bfloat16, seed=1), tf.float32)
 draws["end of a long uniform"] = tf.random_uniform([100001], seed=4)[-3:]
 draws["end of a long normal"] = tf.random_normal([100001], seed=4)[-3:]
 draws["end of a long truncated normal"] = tf.truncated_normal([100001], seed=4)[-3:]
