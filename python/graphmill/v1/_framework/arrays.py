@@ -16,6 +16,7 @@ from graphmill.v1._framework.typing import Array
 _ACCEPTED_KINDS = {"b": "b", "i": "biu", "u": "biu", "f": "biuf", "c": "biufc"}
 _NUMBER_TYPES = (bool, int, float, complex, np.number, np.bool_)
 _INT32_LIMIT = 2**31
+_FLOAT16_MAX = 65504
 
 
 def make_array(value: Any, dtype: DType | None = None) -> Array:
@@ -24,6 +25,8 @@ def make_array(value: Any, dtype: DType | None = None) -> Array:
     NumPy's own values keep their dtype or are cast to the one asked for. Python's become float32 or int32 unless asked
     otherwise, and never change their kind downwards, as from 1.5 to an integer.
     """
+    if type(value) in (float, int) and dtype is not None and dtype.is_floating and abs(value) <= _FLOAT16_MAX:
+        return np.array(value, dtype.as_numpy_dtype)  # As in `x * 0.5`: the commonest case needs none of the checks.
     if value is None:
         raise ValueError("None values not supported: got None where a tensor, an array or a number is needed.")
     if hasattr(value, "__array__"):
@@ -60,7 +63,7 @@ def _parse(value: Any) -> Array:
 
 
 def _cast(array: Array, dtype: DType) -> Array:
-    if array.dtype.kind not in "fc":
+    if not (dtype.is_floating or dtype.is_complex) or array.dtype == dtype.as_numpy_dtype:
         return array.astype(dtype.as_numpy_dtype, copy=False)
     with np.errstate(over="ignore"):  # A float that is too large becomes infinite, silently as in TensorFlow.
         return array.astype(dtype.as_numpy_dtype, copy=False)

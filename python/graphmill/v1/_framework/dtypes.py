@@ -160,9 +160,6 @@ class DType:
     def __hash__(self) -> int:
         return self._enum
 
-    def __int__(self) -> int:
-        return self._enum
-
     def __reduce__(self) -> tuple[Any, ...]:
         return as_dtype, (self.name,)
 
