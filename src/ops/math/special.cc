@@ -1,4 +1,5 @@
-// Special functions that are too rare to have opcodes. Host kernels compute them in float64, with Eigen.
+// Special functions that are too rare to have opcodes. They are host kernels, most of them Eigen's in float64.
+#include <cmath>
 #include <unsupported/Eigen/SpecialFunctions>
 
 #include "ops/math/elementwise.h"
@@ -102,6 +103,32 @@ void add_bessel(OpRegistry& ops) {
   });
 }
 
+template <class Float>
+Tensor next_after(const KernelContext& c) {
+  Tensor results(c.output_dtype(0), broadcast_dims(c));
+  for_each_pair(c, [&](int64_t result, int64_t from, int64_t towards) {
+    results.elements<Float>()[result] =
+        std::nextafter(c.input(0).elements<Float>()[from], c.input(1).elements<Float>()[towards]);
+  });
+  return results;
+}
+
+void add_next_after(OpRegistry& ops) {
+  ops.add({
+      .name = "NextAfter",
+      .schema = "(x1: T, x2: T) -> (output: T) where T: float32 | float64 = float32",
+      .broadcasts = true,
+      .shape = broadcast_inputs,
+      .gradient = [](GradContext& c) -> Gradients {
+        return {c.grad(0), zeros_like(c.grad(0))};
+      },
+      .kernel = [](KernelContext& c) -> Tensors {
+        return {c.output_dtype(0) == DType::kFloat32 ? next_after<float>(c) : next_after<double>(c)};
+      },
+  });
+}
+
+const OpFamily kNextAfter(add_next_after);
 const OpFamily kGammaFamily(add_gamma_family);
 const OpFamily kBessel(add_bessel);
 

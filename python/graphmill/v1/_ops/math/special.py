@@ -91,3 +91,9 @@ def lbeta(x: TensorLike, name: str | None = None) -> Tensor:
     with name_scope(name, "lbeta", [x]):
         x = convert_to_tensor(x, name="x")
         return apply_tensor_op("Sub", tf.reduce_sum(lgamma(x), -1), lgamma(tf.reduce_sum(x, -1)), name="sub")
+
+
+@export("math.nextafter")
+def nextafter(x1: TensorLike, x2: TensorLike, name: str | None = None) -> Tensor:
+    """Returns the float next to x1 in the direction of x2."""
+    return apply_tensor_op("NextAfter", x1, x2, name=name)
