@@ -123,3 +123,12 @@ def test_a_step_in_a_branch_runs_only_when_the_branch_does():
 def test_a_loss_without_gradients_is_explained():
     with pytest.raises(ValueError, match=r"No gradients provided for any variable.*'weights:0'.*argmax"):
         descent().minimize(tf.cast(tf.argmax(tf.Variable([1.0], name="weights")), tf.float32))
+
+
+def test_a_sparse_gradient_may_hold_plain_lists():
+    table = tf.Variable([[1.0], [2.0]])
+    step = descent().apply_gradients([(tf.IndexedSlices([[3.0]], [1]), table)])
+    with tf.Session() as session:
+        session.run(table.initializer)
+        session.run(step)
+        assert session.run(table).tolist() == [[1], [0.5]]

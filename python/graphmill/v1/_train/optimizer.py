@@ -12,7 +12,6 @@ from graphmill.v1._framework import dtypes, nest
 from graphmill.v1._framework.apply import apply_op
 from graphmill.v1._framework.conversion import (
     constant,
-    convert_to_tensor_or_indexed_slices,
 )
 from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
@@ -25,7 +24,12 @@ from graphmill.v1._train import slots
 
 
 def _sparse_or_dense(gradient: Any) -> Any:
-    return None if gradient is None else convert_to_tensor_or_indexed_slices(gradient)
+    if isinstance(gradient, IndexedSlices):
+        # One that the user made may hold lists or arrays.
+        return IndexedSlices(
+            convert_to_tensor(gradient.values), convert_to_tensor(gradient.indices), gradient.dense_shape
+        )
+    return None if gradient is None else convert_to_tensor(gradient)
 
 
 def _sum_repeated_rows(gradient: IndexedSlices) -> IndexedSlices:
