@@ -39,6 +39,7 @@ def _assign_debiased_average(variable: Any, value: TensorLike, share: Tensor, na
     return tf.assign(variable, next_biased / share_of_samples, name=name)
 
 
+@export("python.training.moving_averages.assign_moving_average")
 def assign_moving_average(
     variable: Any, value: TensorLike, decay: TensorLike, zero_debias: bool = True, name: str | None = None
 ) -> Any:

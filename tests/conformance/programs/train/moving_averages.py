@@ -1,6 +1,7 @@
 """The names and values of moving averages, also when they are updated in a branch as batch normalisation does."""
 
 import tensorflow as tf
+from tensorflow.python.training import moving_averages
 
 import probe
 
@@ -42,3 +43,12 @@ with tf.Session() as sess:
         sess.run(train)
         result = sess.run([centre, train_debiased], {batch: [[turn, 2], [4, 8]], is_training: flag})[0]
         probe.value("turn " + str(turn), [result, sess.run(tf.global_variables())])
+
+with tf.Graph().as_default(), tf.Session() as sess:
+    for use_resource in [False, True]:
+        level = tf.Variable(8.0, name="level", use_resource=use_resource)
+        with tf.variable_scope("scope"):
+            updates = [moving_averages.assign_moving_average(level, 2.0, 0.75, flag) for flag in [False, True, True]]
+        sess.run(tf.global_variables_initializer())
+        probe.value("assigned", [sess.run(update) for update in updates])
+    probe.value("helpers", [v.name for v in tf.global_variables()])
