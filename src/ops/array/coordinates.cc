@@ -27,10 +27,12 @@ Value checked_offsets(Value indices, const Dims& dims) {
     Value column =
         ir::reshape(ir::cast(ir::slice_axis(indices, indices.rank() - 1, axis, 1), DType::kInt64), positions);
     auto extent = static_cast<double>(dims[axis]);
-    ir::check((column >= 0) & (column < extent), column, [dims, axis](const Dims& position, const std::string& value) {
+    Value is_inside = (column >= 0) & (column < extent);
+    ir::check(is_inside, column, [dims, axis](const Dims& position, const std::string& value) {
       return text("indices", joined({position, {axis}}), " = ", value, " does not index into the shape ", dims,
                   ": it is not in [0, ", dims[axis], ").");
     });
+    column = ir::select(is_inside, column, 0);  // So that no complaint about an offset can come first.
     offsets = axis == 0 ? column : offsets * extent + column;
   }
   return offsets;

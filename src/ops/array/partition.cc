@@ -51,18 +51,6 @@ Gradients partition_gradient(GradContext& c) {
 // A stitch has `count` lists of indices as its first inputs, and then as many of data.
 int list_count(const Node& node) { return static_cast<int>(node.inputs.size()) / 2; }
 
-// Where each merged row comes from, counting through all the lists' slices. A row that none names has kUnknown.
-Dims stitch_sources(const std::vector<Dims>& index_lists, int64_t row_count) {
-  Dims sources(row_count, kUnknown);
-  int64_t source = 0;
-  for (const Dims& indices : index_lists) {
-    for (int64_t row : indices) {
-      sources[row] = source++;
-    }
-  }
-  return sources;
-}
-
 int64_t stitched_row_count(const std::vector<Dims>& index_lists) {
   int64_t count = 0;
   for (const Dims& indices : index_lists) {
@@ -77,21 +65,17 @@ int64_t stitched_row_count(const std::vector<Dims>& index_lists) {
 }
 
 void stitch_ints(ShapeContext& c, const std::vector<Dims>& index_lists) {
-  int count = list_count(c.node());
-  PartialInts all;
-  for (int i = 0; i < count; ++i) {
-    std::optional<PartialInts> values = held_ints(c, count + i);
-    if (!values) {
-      return;
-    }
-    all.insert(all.end(), values->begin(), values->end());
-  }
-  if (c.output(0).rank() != 1 || c.output(0)[0] > std::ssize(all)) {
+  constexpr int64_t kLongestShapeVector = 256;
+  if (c.output(0).rank() != 1 || c.output(0)[0] > kLongestShapeVector) {
     return;
   }
-  PartialInts merged;
-  for (int64_t source : stitch_sources(index_lists, c.output(0)[0])) {
-    merged.push_back(source == kUnknown ? 0 : all[source]);
+  int count = list_count(c.node());
+  PartialInts merged(c.output(0)[0], 0);
+  for (int i = 0; i < count; ++i) {
+    std::optional<PartialInts> values = held_ints(c, count + i);
+    for (size_t at = 0; at < index_lists[i].size(); ++at) {
+      merged[index_lists[i][at]] = values && at < values->size() ? (*values)[at] : std::nullopt;
+    }
   }
   c.set_ints(0, std::move(merged));
 }
@@ -115,18 +99,11 @@ void stitch_shape(ShapeContext& c) {
 
 Values lower_stitch(LowerContext& c) {
   int count = list_count(c.node());
-  const Dims& dims = c.output_dims(0);
-  std::vector<Dims> index_lists;
-  Values pieces = {zeros_of(c.input(count), with_extent(dims, 0, 1))};  // For the rows that no index names.
+  Value merged = zeros_of(c.input(count), c.output_dims(0));
   for (int i = 0; i < count; ++i) {
-    index_lists.push_back(c.ints(i));
-    pieces.push_back(ir::reshape(c.input(count + i), with_extent(dims, 0, std::ssize(index_lists.back()))));
+    merged = ir::scatter(Combiner::kReplace, merged, c.input(i), c.input(count + i));
   }
-  Dims sources = stitch_sources(index_lists, dims[0]);
-  for (int64_t& source : sources) {
-    source = source == kUnknown ? 0 : source + 1;
-  }
-  return {ir::gather(ir::concat(pieces, 0), c.builder().ints(DType::kInt64, sources))};
+  return {merged};
 }
 
 Tensors stitch_kernel(KernelContext& c) {

@@ -6,15 +6,19 @@ namespace {
 
 // Scalars make a shape, of which some may be known. Vectors make paddings and the like, which count only if whole.
 void pack_ints(ShapeContext& c, int axis) {
+  bool is_vector = c.output(0).rank() == 1;
   PartialInts all;
   for (int i = 0; i < c.input_count(); ++i) {
     std::optional<PartialInts> values = held_ints(c, i);
-    if (!values) {
+    if (values) {
+      all.insert(all.end(), values->begin(), values->end());
+    } else if (is_vector) {
+      all.emplace_back();  // Declared without a shape, but a scalar like the others.
+    } else {
       return;
     }
-    all.insert(all.end(), values->begin(), values->end());
   }
-  if (c.output(0).rank() == 1) {
+  if (is_vector) {
     c.set_ints(0, std::move(all));
     return;
   }
