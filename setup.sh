@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-packages=(ccache cmake g++ libdnnl-dev libgtest-dev libhwy-dev make ninja-build protobuf-compiler python3-dev python3-venv)
+packages=(ccache cmake g++ make ninja-build protobuf-compiler python3-dev python3-venv)
+packages+=(libdnnl-dev libeigen3-dev libgtest-dev libhwy-dev)
 case "$*" in
   "") ;;
   --dev) packages+=(clang-format clang-tidy libomp-dev) ;;
@@ -19,7 +20,8 @@ fi
 
 missing=()
 for package in "${packages[@]}"; do
-  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+  [[ $status == installed ]] || missing+=("$package")
 done
 if ((${#missing[@]})); then
   as_root=(env DEBIAN_FRONTEND=noninteractive)
