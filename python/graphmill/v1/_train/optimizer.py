@@ -10,9 +10,7 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes, nest
 from graphmill.v1._framework.apply import apply_op
-from graphmill.v1._framework.conversion import (
-    constant,
-)
+from graphmill.v1._framework.conversion import constant, convert_to_tensor
 from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.indexed_slices import IndexedSlices
