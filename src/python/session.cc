@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "python/arrays.h"
 #include "python/fetch_structure.h"
+#include "python/gil.h"
 
 namespace graphmill::python {
 namespace {
@@ -61,7 +62,7 @@ nb::list to_list(std::span<const nb::object> objects) {
 }
 
 void raise_pending_signal() {
-  nb::gil_scoped_acquire gil;
+  WithGil gil;
   if (PyErr_CheckSignals() != 0) {
     throw nb::python_error();
   }
@@ -146,7 +147,7 @@ class SessionHandle {
                        .poll = PyThread_get_thread_ident() == main_thread_ ? raise_pending_signal : nullptr};
     std::vector<Tensor> results;
     {
-      nb::gil_scoped_release unlocked;
+      WithoutGil unlocked;
       results = session_.run(*plan->prepared, feeds, options);
     }
     Objects packed = apply_recipes(*plan, std::move(results));
@@ -162,7 +163,7 @@ class SessionHandle {
 
   void close() {
     forget_plans();
-    nb::gil_scoped_release unlocked;
+    WithoutGil unlocked;
     session_.close();
   }
 
@@ -227,7 +228,7 @@ class SessionHandle {
         recipe.combine = std::move(combine);
       }
     }
-    nb::gil_scoped_release unlocked;
+    WithoutGil unlocked;
     plan->prepared = session_.prepare(signature);
     return plan;
   }

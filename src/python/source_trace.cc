@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "python/binding.h"
+#include "python/gil.h"
 
 namespace graphmill::python {
 namespace {
@@ -70,7 +71,10 @@ class PythonTrace final : public SourceTrace {
   }
 
   std::vector<SourceFrame> frames() const override {
-    nb::gil_scoped_acquire gil;
+    if (Py_IsInitialized() == 0) {
+      return {};
+    }
+    WithGil gil;
     nb::object read_line = nb::module_::import_("linecache").attr("getline");
     std::vector<SourceFrame> frames;
     for (const Place& place : std::span(places_).first(count_)) {

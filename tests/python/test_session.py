@@ -1,5 +1,6 @@
 import gc
 import pickle
+import subprocess
 import sys
 import threading
 import traceback
@@ -185,3 +186,28 @@ def test_the_optimiser_can_be_turned_off(x, monkeypatch):
     plain = plan(config)
     monkeypatch.setenv("GRAPHMILL_OPTIMIZE", "0")
     assert optimised != plain == plan()
+
+
+DAEMONS = """
+import contextlib, threading
+import graphmill.v1 as tf
+
+x = tf.placeholder(tf.float32)
+y, session, running = x + 1, tf.Session(), threading.Semaphore(0)
+
+def run_for_ever(feeds):
+    while True:
+        with contextlib.suppress(tf.OpError):
+            session.run(y, feeds)
+        running.release()
+
+for feeds in ({x: 1}, {x: [1, 2]}, {}):
+    threading.Thread(target=run_for_ever, args=(feeds,), daemon=True).start()
+for _ in range(100):
+    running.acquire()
+"""
+
+
+def test_a_program_exits_cleanly_while_daemon_threads_run_its_session():
+    finished = subprocess.run([sys.executable, "-c", DAEMONS], capture_output=True, text=True, timeout=60)
+    assert (finished.returncode, finished.stderr) == (0, "")
