@@ -7,17 +7,26 @@
 #include <Python.h>
 #include <unistd.h>
 
+#include <exception>
+
 namespace graphmill::python {
 
-template <class Take>
-auto take_gil_or_sleep(Take take) {
-  try {
-    return take();
-  } catch (...) {
-    while (true) {
-      pause();
+// Calls something that takes the GIL or runs Python code, which may hand the GIL over at any time. Inlined into a
+// noexcept function, it could lose its guard.
+template <class Action>
+[[gnu::noinline]] void sleep_if_ended_during(Action action) {
+  // That unwinding is no C++ exception, and catching it aborts inside another handler, so a destructor detects it.
+  struct Guard {
+    bool has_returned = false;
+    int exceptions = std::uncaught_exceptions();
+    ~Guard() {
+      while (!has_returned && std::uncaught_exceptions() == exceptions) {
+        pause();
+      }
     }
-  }
+  } guard;
+  action();
+  guard.has_returned = true;
 }
 
 class WithoutGil {
@@ -26,7 +35,7 @@ class WithoutGil {
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
-    take_gil_or_sleep([this] { PyEval_RestoreThread(thread_); });
+    sleep_if_ended_during([this] { PyEval_RestoreThread(thread_); });
   }
 
  private:
@@ -35,13 +44,15 @@ class WithoutGil {
 
 class WithGil {
  public:
-  WithGil() = default;
+  WithGil() {
+    sleep_if_ended_during([this] { previous_ = PyGILState_Ensure(); });
+  }
   WithGil(const WithGil&) = delete;
   WithGil& operator=(const WithGil&) = delete;
   ~WithGil() { PyGILState_Release(previous_); }
 
  private:
-  PyGILState_STATE previous_ = take_gil_or_sleep([] { return PyGILState_Ensure(); });
+  PyGILState_STATE previous_ = PyGILState_UNLOCKED;
 };
 
 }  // namespace graphmill::python

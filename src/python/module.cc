@@ -10,6 +10,7 @@
 #include "kernels/cpu/instruction_sets.h"
 #include "python/arrays.h"
 #include "python/binding.h"
+#include "python/gil.h"
 
 namespace graphmill::python {
 namespace {
@@ -21,9 +22,11 @@ std::vector<void (*)(nb::module_&)>& binders() {
 
 void set_python_error(ErrorCode code, std::string_view message, int origin) {
   try {
-    nb::object make = nb::module_::import_("graphmill.v1._framework.errors").attr("from_engine");
-    nb::object error = make(static_cast<int>(code), to_str(message), origin);
-    PyErr_SetObject(error.type().ptr(), error.ptr());
+    sleep_if_ended_during([&] {
+      nb::object make = nb::module_::import_("graphmill.v1._framework.errors").attr("from_engine");
+      nb::object error = make(static_cast<int>(code), to_str(message), origin);
+      PyErr_SetObject(error.type().ptr(), error.ptr());
+    });
   } catch (nb::python_error& failure) {
     failure.restore();
   }

@@ -241,10 +241,16 @@ class SessionHandle {
   std::unordered_map<size_t, std::shared_ptr<const Plan>> plans_;  // Guarded by the GIL.
 };
 
+nb::object run(SessionHandle& session, nb::handle graph, nb::handle fetches, nb::handle feed_dict, int64_t timeout_ms) {
+  nb::object results;
+  sleep_if_ended_during([&] { results = session.run(graph, fetches, feed_dict, timeout_ms); });
+  return results;
+}
+
 void bind(nb::module_& module) {
   nb::class_<SessionHandle>(module, "Session")
       .def(nb::init<const GraphHandle&, int, bool>())
-      .def("run", &SessionHandle::run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a)
+      .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a)
       .def("describe", &SessionHandle::describe, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none())
       .def("close", &SessionHandle::close);
 }

@@ -75,6 +75,13 @@ class PythonTrace final : public SourceTrace {
       return {};
     }
     WithGil gil;
+    std::vector<SourceFrame> frames;
+    sleep_if_ended_during([&] { frames = format(); });
+    return frames;
+  }
+
+ private:
+  std::vector<SourceFrame> format() const {
     nb::object read_line = nb::module_::import_("linecache").attr("getline");
     std::vector<SourceFrame> frames;
     for (const Place& place : std::span(places_).first(count_)) {
@@ -88,7 +95,6 @@ class PythonTrace final : public SourceTrace {
     return frames;
   }
 
- private:
   std::array<Place, kMaxFrames> places_;
   size_t count_ = 0;
 };
