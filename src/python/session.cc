@@ -81,6 +81,17 @@ bool fits(const Dims& dims, const Shape& shape) {
   });
 }
 
+// Before Python 3.12, an error raised from C may hold only its constructor's argument.
+nb::object exception_of(const nb::python_error& error) {
+  PyObject* type = error.type().inc_ref().ptr();
+  PyObject* value = error.value().inc_ref().ptr();
+  PyObject* traceback = nullptr;
+  PyErr_NormalizeException(&type, &value, &traceback);
+  Py_XDECREF(type);
+  Py_XDECREF(traceback);
+  return nb::steal(value);
+}
+
 // Leaves in `value` whatever the result borrows from.
 Tensor convert_feed(nb::handle graph, Output target, nb::object& value) {
   nb::object cause = nb::none();
@@ -95,7 +106,7 @@ Tensor convert_feed(nb::handle graph, Output target, nb::object& value) {
     if (!error.matches(PyExc_Exception) || error.matches(PyExc_MemoryError)) {
       throw;
     }
-    cause = nb::borrow(error.value());
+    cause = exception_of(error);
   } catch (const Error& error) {
     if (error.code != ErrorCode::kTypeError) {
       throw;
