@@ -30,6 +30,27 @@ int64_t ideal_tile(const ir::FusedProgram& program, size_t bytes_per_position) {
   return ideal;
 }
 
+// A kernel waits for its own operands alone. Short tiles keep the prefetches of many buffers under way at once.
+constexpr int64_t kStreamingTile = 192;
+constexpr int64_t kLeastStreams = 3;
+constexpr int64_t kL2Bytes = int64_t{512} * 1024;
+
+// Whether the program streams several dense buffers from beyond L2.
+bool is_streaming(const ir::FusedProgram& program) {
+  int64_t streams = std::count_if(program.stores.begin(), program.stores.end(),
+                                  [](const ir::FusedStore& store) { return store.overwrites < 0; });
+  int64_t widest = 0;
+  for (const ir::FusedLoad& load : program.loads) {
+    if (load.layout.is_contiguous()) {
+      ++streams;
+      widest = std::max(widest, static_cast<int64_t>(dtype_size(load.dtype)));
+    } else if (period_of(load.layout) > kStreamingTile) {
+      return false;  // Each tile would pay for finding its place in the layout.
+    }
+  }
+  return streams >= kLeastStreams && program.size * streams * widest > kL2Bytes;
+}
+
 // The lengths that a tile had better be a multiple of, most important first.
 std::vector<int64_t> natural_lengths(const ir::FusedProgram& program) {
   std::vector<int64_t> lengths;
@@ -63,6 +84,9 @@ Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position)
     } else if (length > longest && length < program.size && unit == 1 && long_row == 0) {
       long_row = length;
     }
+  }
+  if (is_streaming(program)) {
+    ideal = kStreamingTile;
   }
   return {.tile = std::max(ideal / unit, int64_t{1}) * unit, .unit = unit, .long_row = long_row};
 }

@@ -97,6 +97,31 @@ TEST_P(FusedPrograms, StepsReadEveryLayoutInAnyRanges) {
   }
 }
 
+TEST_P(FusedPrograms, BuffersLargerThanTheCachesStream) {
+  constexpr int64_t kRows = 5001;
+  constexpr int64_t kColumns = 20;
+  std::mt19937 random(3);
+  std::vector<float> a = random_floats(kRows * kColumns, random);
+  std::vector<float> b = random_floats(kRows * kColumns, random);
+  std::vector<float> bias = random_floats(kColumns, random);
+  std::vector<float> expected(a.size());
+  std::vector<float> column_maxima(kColumns, -2);
+  for (size_t i = 0; i < a.size(); ++i) {
+    expected[i] = a[i] * b[i] + bias[i % kColumns];
+    column_maxima[i % kColumns] = std::max(column_maxima[i % kColumns], expected[i]);
+  }
+  Harness harness(kRows * kColumns);
+  harness.load(a);
+  harness.load(b);
+  harness.load(DType::kFloat32, to_bytes(bias), Layout::dense({kColumns}).broadcast_to({kRows, kColumns}));
+  int sum = harness.step(Opcode::kAdd, DType::kFloat32, {harness.step(Opcode::kMul, DType::kFloat32, {0, 1}), 2});
+  harness.store(sum);
+  harness.reduce(sum, ir::Combiner::kMax, {1, kRows, kColumns});
+  harness.run();
+  EXPECT_TRUE(harness.result<float>(0) == expected);
+  EXPECT_EQ(harness.result<float>(1), column_maxima);
+}
+
 TEST_P(FusedPrograms, StoresMaySwapTheirLoads) {
   Harness harness(3);
   harness.load<int32_t>({1, 2, 3});
