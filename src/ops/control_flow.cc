@@ -18,27 +18,6 @@ void merge_shape(ShapeContext& c) {
   c.output(1) = Shape();
 }
 
-// The first few elements.
-std::string summary(const Tensor& tensor, int64_t limit) {
-  int64_t shown = limit < 0 ? tensor.size() : std::min(limit, tensor.size());
-  std::string out = "[";
-  for (int64_t i = 0; i < shown; ++i) {
-    out += text(i == 0 ? "" : " ", tensor.format_element(i));
-  }
-  return out + (shown < tensor.size() ? "...]" : "]");
-}
-
-Tensors assert_kernel(KernelContext& c) {
-  if (c.input(0).elements<bool>()[0]) {
-    return {};
-  }
-  std::string message = "assertion failed:";
-  for (int i = 1; i < c.input_count(); ++i) {
-    message += " " + summary(c.input(i), c.attr("summarize").as_int());
-  }
-  invalid(message);
-}
-
 void add_ops(OpRegistry& ops) {
   for (const std::string ref : {"", "ref "}) {
     std::string prefix = ref.empty() ? "" : "Ref";
@@ -55,19 +34,6 @@ void add_ops(OpRegistry& ops) {
       .schema = "(inputs: N * T) -> (output: T, value_index: int32) where T: any",
       .role = OpRole::kMerge,
       .shape = merge_shape,
-  });
-  ops.add({
-      .name = "Assert",
-      .schema = "(condition: bool, data: T; summarize: int = 3) -> () where T: list any >= 1",
-      .is_stateful = true,
-      .shape =
-          [](ShapeContext& c) {
-            if (c.constant(0)) {  // TensorFlow looks at the condition's shape only once it has the value.
-              c.int_scalar(0);
-            }
-          },
-      .gradient = no_gradient,
-      .kernel = assert_kernel,
   });
 }
 
