@@ -1,0 +1,28 @@
+"""The names of the distributions, which load when they are first used."""
+
+from __future__ import annotations
+
+from graphmill.v1._exports import export_lazily
+
+_NAMES_BY_MODULE = {
+    "choices": ["Bernoulli", "Categorical"],
+    "counts": ["DirichletMultinomial", "Multinomial"],
+    "dirichlet": ["Beta", "Dirichlet"],
+    "distribution": ["Distribution", "FULLY_REPARAMETERIZED", "NOT_REPARAMETERIZED", "ReparameterizationType"],
+    "divergence": ["RegisterKL", "kl_divergence"],
+    "gamma": ["Exponential", "Gamma"],
+    "location_scale": ["Laplace", "StudentT", "Uniform"],
+    "normal": ["Normal"],
+}
+# The import hook offers the namespace `_probability` as `tensorflow_probability`.
+_LIBRARIES = ["contrib.distributions", "_probability.distributions", "_probability.python.distributions"]
+
+
+def _publish(module: str, name: str, namespaces: list[str]) -> None:
+    export_lazily(f"graphmill.v1._distributions.{module}", name, *(f"{space}.{name}" for space in namespaces))
+
+
+for _module, _names in _NAMES_BY_MODULE.items():
+    for _name in _names:
+        _publish(_module, _name, ["distributions", *_LIBRARIES])
+_publish("normal", "MultivariateNormalDiag", _LIBRARIES)
