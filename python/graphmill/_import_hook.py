@@ -12,26 +12,29 @@ from types import ModuleType
 from graphmill._tracebacks import hide_own_frames
 
 _API = "graphmill.v1"
+_PACKAGES = {"tensorflow": _API, "tensorflow_probability": f"{_API}._probability"}
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
 
 
 def _find_namespace(name: str) -> ModuleType | None:
-    found: object = importlib.import_module(_API)
-    for part in name.split(".")[1:]:
+    package, *parts = name.split(".")
+    importlib.import_module(_API)
+    found: object = sys.modules[_PACKAGES[package]]
+    for part in parts:
         found = None if part.startswith("_") else getattr(found, part, None)
     return found if isinstance(found, ModuleType) else None
 
 
 class TensorFlowFinder:
-    """Finds and loads `tensorflow` and everything below it."""
+    """Finds and loads `tensorflow`, `tensorflow_probability` and everything below them."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """Returns the spec of a name under `tensorflow`. Asking about the top level alone loads nothing."""
-        if name.partition(".")[0] != "tensorflow":
+        """Returns the spec of a name in those packages. Asking about the top level alone loads nothing."""
+        if name.partition(".")[0] not in _PACKAGES:
             return None
-        if name != "tensorflow" and _find_namespace(name) is None:
+        if name not in _PACKAGES and _find_namespace(name) is None:
             # Returning None would let Python's own finder load our private modules again, under this name.
             raise ModuleNotFoundError(f"No module named {name!r}: graphmill does not support it", name=name)
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]  # importlib.abc is slow to import.

@@ -23,7 +23,7 @@ from graphmill.v1._framework.typing import TensorLike
 
 
 class Beta(Family):
-    """The distribution on (0, 1) with a density proportional to x**(concentration1 - 1) * (1-x)**(concentration0 - 1)."""
+    """On (0, 1), with a density proportional to x**(concentration1 - 1) * (1-x)**(concentration0 - 1)."""
 
     _shaped_parameters = ("concentration1", "concentration0")
 

@@ -41,7 +41,7 @@ def _nearest_formula(first: type, second: type) -> Callable[..., Any]:
     if not distances:
         raise NotImplementedError(
             f"No formula for KL({first.__name__} || {second.__name__}) is registered. Add one with "
-            "tf.distributions.RegisterKL, or estimate it as the mean of a.log_prob(x) - b.log_prob(x) over samples of a."
+            "tf.distributions.RegisterKL, or average a.log_prob(x) - b.log_prob(x) over samples of a."
         )
     return _formulas[min(distances, key=distances.__getitem__)]
 

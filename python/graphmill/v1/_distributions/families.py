@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable, ClassVar
 
 from graphmill import v1 as tf
@@ -13,6 +14,7 @@ from graphmill.v1._distributions.distribution import FULLY_REPARAMETERIZED, Dist
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.grouping import with_dependencies
+from graphmill.v1._framework.scopes import control_dependencies
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.typing import TensorLike
@@ -33,8 +35,6 @@ class Family(Distribution):
         dtype: Any = None,
         reparameterization_type: ReparameterizationType = FULLY_REPARAMETERIZED,
     ) -> None:
-        self._parameter_shape: TensorShape = functools.reduce(tf.broadcast_static_shape, [t.shape for t in tensors])
-        self._parameter_tensors = tensors
         super().__init__(
             tensors[0].dtype if dtype is None else dtypes.as_dtype(dtype),
             reparameterization_type,
@@ -51,8 +51,19 @@ class Family(Distribution):
             return super()._param_shapes(sample_shape)
         return dict.fromkeys(cls._shaped_parameters, convert_to_tensor(sample_shape, dtypes.int32))
 
+    @contextlib.contextmanager
+    def _name_scope(self, name: str | None = None, values: Sequence[Any] | None = None) -> Iterator[str]:
+        # Every parameter is checked, even for a result that depends on only some of them.
+        awaited = self._graph_parents if self.validate_args else []
+        with super()._name_scope(name, values) as scope, control_dependencies(awaited):
+            yield scope
+
+    @property
+    def _parameter_shape(self) -> Any:
+        return functools.reduce(tf.broadcast_static_shape, [tensor.shape for tensor in self._graph_parents])
+
     def _parameter_shape_tensor(self) -> Any:
-        return functools.reduce(tf.broadcast_dynamic_shape, map(tf.shape, self._parameter_tensors))
+        return functools.reduce(tf.broadcast_dynamic_shape, map(tf.shape, self._graph_parents))
 
     def _batch_shape(self) -> Any:
         return self._parameter_shape[:-1] if self._has_vector_parameters else self._parameter_shape

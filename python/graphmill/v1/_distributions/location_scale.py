@@ -13,6 +13,9 @@ from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import TensorLike
 
+# Below this, two terms of the series for the cdf of Student's t leave out less than float64 resolves.
+_SERIES_LIMIT = 1e-6
+
 
 class Uniform(Family):
     """The uniform distribution on [low, high)."""
@@ -75,7 +78,7 @@ class Uniform(Family):
 
 
 class _Symmetric(Family):
-    """A distribution that is symmetric about `loc`. A subclass gives the mass of the tail beyond a distance."""
+    """A distribution that is symmetric about `loc`. A subclass gives the cdf for a `loc` of 0 and a `scale` of 1."""
 
     _loc: Tensor
     _scale: Tensor
@@ -156,6 +159,10 @@ class Laplace(_Symmetric):
         return self._for_each(math.sqrt(2) * self.scale)
 
 
+def _log_t_normalizer(df: Any) -> Any:
+    return 0.5 * tf.log(math.pi * df) + tf.lgamma(0.5 * df) - tf.lgamma(0.5 * (df + 1.0))
+
+
 class StudentT(_Symmetric):
     """Student's t distribution with `df` degrees of freedom, stretched by `scale` and moved by `loc`."""
 
@@ -182,8 +189,7 @@ class StudentT(_Symmetric):
         return self._df
 
     def _log_normalizer(self) -> Any:
-        log_gamma_ratio = tf.lgamma(0.5 * self.df) - tf.lgamma(0.5 * (self.df + 1.0))
-        return tf.log(tf.abs(self.scale)) + 0.5 * tf.log(math.pi * self.df) + log_gamma_ratio
+        return tf.log(tf.abs(self.scale)) + _log_t_normalizer(self.df)
 
     def _sample_n(self, n: Tensor, seed: int | None = None) -> Any:
         normal = tf.random_normal(self._draws_shape(n), dtype=self.dtype, seed=seed)
@@ -196,9 +202,14 @@ class StudentT(_Symmetric):
         return -0.5 * (self.df + 1.0) * tf.log1p(squared / self.df) - self._log_normalizer()
 
     def _standard_cdf(self, z: Any) -> Any:
-        share = self.df / (self.df + tf.square(z))
-        tail = 0.5 * tf.betainc(0.5 * self.df + tf.zeros_like(share), tf.constant(0.5, self.dtype), share)
-        return tf.where_v2(z < 0, tail, 1.0 - tail)
+        # The incomplete beta function sees z only in 1 + z * z / df. Hence float64, and a series next to 0.
+        z, df = tf.cast(z, tf.float64), tf.cast(self.df, tf.float64)
+        curvature = tf.square(z) * (df + 1.0) / df
+        is_central = curvature < _SERIES_LIMIT
+        series = 0.5 + tf.exp(-_log_t_normalizer(df)) * z * (1.0 - curvature / 6.0)
+        share = df / (df + tf.where_v2(is_central, df, tf.square(z)))
+        tail = 0.5 * tf.betainc(0.5 * df + tf.zeros_like(share), tf.constant(0.5, tf.float64), share)
+        return tf.cast(tf.where_v2(is_central, series, tf.where_v2(z < 0, tail, 1.0 - tail)), self.dtype)
 
     def _entropy(self) -> Any:
         half = 0.5 * (self.df + 1.0)
