@@ -12,6 +12,7 @@ list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
 add_library(graphmill SHARED ${engine_sources})
 target_include_directories(graphmill PUBLIC src)
 target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen graphmill::dnnl)
+precompile_standard_headers(graphmill)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
 # Each Highway target compiles every vector kernel again, so only AVX-512, AVX2 (or NEON) and the baseline are kept.
@@ -30,6 +31,7 @@ if(GRAPHMILL_TESTS)
   add_executable(graphmill_tests ${test_sources})
   target_include_directories(graphmill_tests PRIVATE tests/cpp)
   target_link_libraries(graphmill_tests PRIVATE graphmill GTest::gtest_main)
+  precompile_standard_headers(graphmill_tests <gtest/gtest.h>)
   # Test code is mostly macros: optimising it would double its build time.
   target_compile_options(graphmill_tests PRIVATE -O0)
 endif()

@@ -3,6 +3,7 @@ JOBS ?= $(shell nproc)
 
 BIN := .venv/bin
 CPP_FILES = $(shell find src tests/cpp -name '*.cc' -o -name '*.h')
+CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test lint format clean
 
@@ -20,12 +21,12 @@ test: build
 	build/graphmill_tests --gtest_brief=1
 	$(BIN)/python -m pytest -q
 
-lint: build/build.ninja
+lint: build/lint/compile_commands.json
 	clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet
+	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet
 
 format: .venv/.installed
 	clang-format -i $(CPP_FILES)
@@ -41,5 +42,9 @@ clean:
 	touch $@
 
 build/build.ninja: .venv/.installed
-	cmake -S . -B build -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
+	$(CONFIGURE) -B build
 	touch $@
+
+# Clang cannot read GCC's precompiled headers.
+build/lint/compile_commands.json: .venv/.installed $(CPP_FILES)
+	$(CONFIGURE) -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON --log-level=WARNING

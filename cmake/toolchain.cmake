@@ -15,5 +15,14 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM)
   # With a base directory, every checkout shares one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE_PROGRAM}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
+                                  "CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime"
+                                  "${CCACHE_PROGRAM}")
 endif()
+
+# Parsing the standard library is more than half of the time that a typical file takes.
+function(precompile_standard_headers target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <bit> <cmath> <complex> <cstring> <functional>
+                            <map> <memory> <mutex> <optional> <span> <string> <unordered_map> <unordered_set> <variant>
+                            <vector> ${ARGN})
+endfunction()
