@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <mutex>
 
@@ -37,7 +38,45 @@ std::atomic<bool> team_is_taken = false;
 // libgomp's threads do not survive a fork, so a child never gets the team.
 const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { team_is_taken = true; });
 
-void run_on_team(int count, FunctionRef<void(int)> task) {
+using Clock = std::chrono::steady_clock;
+
+// When other processes hold the cores, the team spins through whole time slices at its barriers, and a 30 µs kernel
+// takes 8 ms. Whoever sees that works alone for a while. Only the holder of the team uses this.
+class Congestion {
+ public:
+  bool is_likely(Clock::time_point now) const { return now < alone_until_; }
+
+  void observe(Clock::time_point end, Clock::duration elapsed, Clock::duration own_work) {
+    Clock::duration wasted = elapsed - 4 * own_work;
+    if (wasted > kTolerated) {
+      // Alone for ever longer while it keeps happening, so that finding out costs a few per cent at most.
+      factor_ = end - alone_until_ < kMemory ? std::min(2 * factor_, kLargestFactor) : 1;
+      alone_until_ = end + factor_ * std::min<Clock::duration>(wasted, kMemory);
+    }
+  }
+
+ private:
+  static constexpr auto kTolerated = std::chrono::milliseconds(1);
+  static constexpr auto kMemory = std::chrono::milliseconds(30);
+  static constexpr int kLargestFactor = 32;
+
+  Clock::time_point alone_until_;
+  int factor_ = 1;
+};
+
+Congestion congestion;
+
+// Returns false, having done nothing, if the team is of no use now.
+bool run_on_team(int count, FunctionRef<void(int)> task) {
+  if (team_is_taken.exchange(true, std::memory_order_acquire)) {
+    return false;
+  }
+  Clock::time_point start = Clock::now();
+  if (congestion.is_likely(start)) {
+    team_is_taken.store(false, std::memory_order_release);
+    return false;
+  }
+  Clock::duration own_work{};
   std::mutex mutex;
   std::exception_ptr failure;
   int failed_task = count;
@@ -46,6 +85,7 @@ void run_on_team(int count, FunctionRef<void(int)> task) {
   {
     uint64_t own_mode = float_mode();
     set_float_mode(mode);
+    Clock::time_point began = omp_get_thread_num() == 0 ? Clock::now() : start;
     for (int index = omp_get_thread_num(); index < count; index += omp_get_num_threads()) {
       try {
         task(index);
@@ -57,12 +97,18 @@ void run_on_team(int count, FunctionRef<void(int)> task) {
         }
       }
     }
+    if (omp_get_thread_num() == 0) {
+      own_work = Clock::now() - began;
+    }
     set_float_mode(own_mode);
   }
+  Clock::time_point end = Clock::now();
+  congestion.observe(end, end - start, own_work);
   team_is_taken.store(false, std::memory_order_release);
   if (failure) {
     std::rethrow_exception(failure);
   }
+  return true;
 }
 
 }  // namespace
@@ -73,8 +119,7 @@ int thread_count() {
 }
 
 void parallel_tasks(int count, FunctionRef<void(int)> task) {
-  if (count > 1 && thread_count() > 1 && !team_is_taken.exchange(true, std::memory_order_acquire)) {
-    run_on_team(count, task);
+  if (count > 1 && thread_count() > 1 && run_on_team(count, task)) {
     return;
   }
   for (int index = 0; index < count; ++index) {

@@ -1,8 +1,5 @@
 #include "base/tensor.h"
 
-#include <sys/mman.h>
-
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -11,40 +8,9 @@
 namespace graphmill {
 namespace {
 
-constexpr size_t kAlignment = 64;
-constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kMaxBytes = size_t{1} << 46;
 
 }  // namespace
-
-Buffer::Buffer(size_t bytes) : size_(bytes) {
-  // Aligning by hand keeps small tensors on malloc's fast path, which aligned_alloc leaves.
-  size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kAlignment;
-  size_t space = bytes + alignment;
-  allocation_ = bytes <= kMaxBytes ? std::malloc(space) : nullptr;
-  if (allocation_ == nullptr) {
-    fail(ErrorCode::kResourceExhausted, "out of memory: cannot allocate ", bytes, " bytes.");
-  }
-  void* start = allocation_;
-  data_ = static_cast<std::byte*>(std::align(alignment, bytes, start, space));
-#ifdef MADV_HUGEPAGE
-  if (alignment == kHugePage) {
-    madvise(data_, bytes, MADV_HUGEPAGE);  // Random rows of a large table otherwise miss the TLB every time.
-  }
-#endif
-}
-
-Buffer::Buffer(Buffer&& other) noexcept { *this = std::move(other); }
-
-Buffer& Buffer::operator=(Buffer&& other) noexcept {
-  std::swap(allocation_, other.allocation_);
-  std::swap(data_, other.data_);
-  std::swap(size_, other.size_);
-  std::swap(device_, other.device_);
-  return *this;
-}
-
-Buffer::~Buffer() { std::free(allocation_); }
 
 size_t byte_count(DType dtype, const Dims& dims) {
   size_t bytes = 0;
