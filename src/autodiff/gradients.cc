@@ -1,41 +1,54 @@
+// Walks a path backwards. The gradients of a branch are built under the same predicate, and those of a loop in a new
+// loop, so every forward context has a mirror.
 #include "autodiff/gradients.h"
 
 #include <algorithm>
-#include <limits>
-#include <unordered_map>
-#include <unordered_set>
+#include <memory>
 
 #include "autodiff/accumulate.h"
+#include "autodiff/backward_loop.h"
+#include "autodiff/branches.h"
+#include "autodiff/node_rule.h"
+#include "autodiff/path.h"
 #include "graph/explain.h"
-#include "graph/graph.h"
+#include "graph/flow_context.h"
 #include "graph/op_def.h"
 
 namespace graphmill::autodiff {
 namespace {
 
-bool carries_gradient(DType dtype) {
-  return is_floating(dtype) || is_complex(dtype) || dtype == DType::kResource || dtype == DType::kVariant;
+bool any_flows(const Gradients& gradients) {
+  return std::any_of(gradients.begin(), gradients.end(), [](const Gradient& g) { return static_cast<bool>(g); });
 }
-
-bool is_inexact(DType dtype) { return is_floating(dtype) || is_complex(dtype); }
 
 class Backpropagation {
  public:
-  Backpropagation(const Outputs& ys, const Outputs& xs, const Options& options) : ys_(ys), xs_(xs), options_(options) {
-    for (Output stop : options.stop_at) {
-      stops_.insert(stop.key());
+  Backpropagation(const Outputs& ys, const Outputs& xs, const Options& options)
+      : ys_(ys),
+        xs_(xs),
+        options_(options),
+        graph_(Building::current().graph),
+        home_(Building::current().scope.context),
+        path_(ys, xs, options, home_) {
+    if (home_ != nullptr) {
+      exports_.push_back(std::make_unique<BranchExport>(graph_, nullptr, home_));
+    }
+    for (const FlowContext* loop = loop_of(home_); loop != nullptr; loop = loop_of(loop->parent)) {
+      exports_.push_back(std::make_unique<BranchExport>(graph_, loop, home_));
     }
   }
 
   Gradients run() {
-    std::vector<const Node*> nodes = nodes_between();
+    for (const Outputs* tensors : {&ys_, &xs_}) {
+      std::for_each(tensors->begin(), tensors->end(), [this](Output tensor) { require_outside_loops(tensor); });
+    }
     for (size_t i = 0; i < ys_.size(); ++i) {
       Gradient seed = seed_of(i);
-      if (carries_gradient(ys_[i].dtype())) {
+      if (carries_gradient(ys_[i])) {
         parts_[ys_[i].key()].push_back(seed);
       }
     }
-    std::for_each(nodes.rbegin(), nodes.rend(), [this](const Node* node) { differentiate(*node); });
+    walk(nullptr);
     Gradients results;
     for (Output x : xs_) {
       Gradient total = total_of(x);
@@ -45,46 +58,29 @@ class Backpropagation {
   }
 
  private:
-  // The nodes that take an input which depends on an x and that some y depends on, in order of creation.
-  std::vector<const Node*> nodes_between() {
-    int earliest = std::numeric_limits<int>::max();
-    for (Output x : xs_) {
-      earliest = std::min(earliest, x.node->id);
-      varying_.insert(x.key());
+  void require_outside_loops(Output tensor) const {
+    if (path_.reversed_loop(tensor.info().context) != nullptr) {
+      fail(ErrorCode::kValueError, "'", tensor.name(), "' is inside a loop, so it can take part in a gradient only ",
+           "there. Use a result of the loop instead.", creation_lines(*tensor.node));
     }
-    std::vector<const Node*> ancestors;
-    std::unordered_set<const Node*> seen;
-    auto reach = [&](Output output) {
-      if (output.node->id > earliest && carries_gradient(output.dtype()) && !stops_.contains(output.key()) &&
-          (!options_.filter || options_.filter(*output.node)) && seen.insert(output.node).second) {
-        ancestors.push_back(output.node);
-      }
-    };
-    std::for_each(ys_.begin(), ys_.end(), reach);
-    for (size_t next = 0; next < ancestors.size(); ++next) {  // NOLINT(modernize-loop-convert): the list grows.
-      const Outputs& inputs = ancestors[next]->inputs;
-      std::for_each(inputs.begin(), inputs.end(), reach);
-    }
-    std::sort(ancestors.begin(), ancestors.end(), [](const Node* a, const Node* b) { return a->id < b->id; });
-    std::erase_if(ancestors, [this](const Node* node) { return !spread_variation(*node); });
-    return ancestors;
   }
 
-  bool varies(Output output) const { return carries_gradient(output.dtype()) && varying_.contains(output.key()); }
-
-  bool spread_variation(const Node& node) {
-    if (std::none_of(node.inputs.begin(), node.inputs.end(), [this](Output input) { return varies(input); })) {
-      return false;
+  const FlowContext* mirror(const FlowContext* context) {
+    if (encloses(context, home_)) {
+      return home_;
     }
-    for (Output output : node.all_outputs()) {
-      if (!stops_.contains(output.key())) {
-        varying_.insert(output.key());
-      }
+    if (context->is_loop() || is_body(context)) {
+      return loops_.at(loop_of(context))->backward().body();
     }
-    return true;
+    const FlowContext* parent = mirror(context->parent);
+    Output predicate = context->predicate;
+    if (!encloses(predicate.info().context, parent)) {
+      predicate = graph_.capture(predicate, parent, Building::current().scope.name_prefix);
+    }
+    return graph_.branch(parent, predicate, context->side);
   }
 
-  Gradient seed_of(size_t i) const {
+  Gradient seed_of(size_t i) {
     Output y = ys_[i];
     Gradient seed = options_.seeds.empty() ? Gradient() : options_.seeds[i];
     if (!seed) {
@@ -92,6 +88,7 @@ class Backpropagation {
         fail(ErrorCode::kTypeError, "'", y.name(), "' is ", y.dtype(), ", so it has no gradient unless grad_ys ",
              "gives one. Differentiate a real number.", creation_lines(*y.node));
       }
+      Within there(mirror(y.info().context));
       return ones_like(y);
     }
     if (is_inexact(y.dtype()) && is_complex(y.dtype()) != is_complex(seed.values.dtype())) {
@@ -106,108 +103,174 @@ class Backpropagation {
     if (entry == parts_.end()) {
       return {};
     }
-    entry->second = {accumulate(entry->second)};
+    if (entry->second.size() > 1) {
+      Within there(mirror(output.info().context));
+      entry->second = {accumulate(entry->second)};
+    }
     return entry->second[0];
+  }
+
+  Gradient passing_through(Output output) { return path_.is_stop(output) ? Gradient() : total_of(output); }
+
+  // Gives `input` a gradient that exists only where the forward context `from` is live.
+  void send(Output input, const Gradient& gradient, const FlowContext* from) {
+    if (gradient && path_.varies(input)) {
+      parts_[input.key()].push_back(leave_branches(gradient, mirror(from), mirror(input.info().context), input));
+    }
+  }
+
+  void walk(const FlowContext* loop) {
+    for (const Unit& unit : path_.backwards(loop)) {
+      if (unit.loop != nullptr) {
+        differentiate_loop(unit.loop);
+      } else if (loop == nullptr || !is_loop_boundary(*unit.node)) {
+        differentiate(*unit.node);
+      }
+    }
+  }
+
+  static bool is_loop_boundary(const Node& node) {
+    return is_loop_merge(node) || has_role(node, OpRole::kEnter) || has_role(node, OpRole::kExit) ||
+           has_role(node, OpRole::kNextIteration);
   }
 
   void differentiate(const Node& node) {
     Gradients incoming;
     for (Output output : node.all_outputs()) {
-      incoming.push_back(stops_.contains(output.key()) ? Gradient() : total_of(output));
+      incoming.push_back(passing_through(output));
     }
-    if (std::none_of(incoming.begin(), incoming.end(), [](const Gradient& g) { return static_cast<bool>(g); })) {
+    if (!any_flows(incoming)) {
       return;
     }
-    Building scope(node.name + "_grad");
-    scope.scope.trace = node.trace;  // A failure in a gradient is the fault of the op that it comes from.
-    Gradients outgoing = apply_rule(node, std::move(incoming));
-    if (outgoing.size() > node.inputs.size()) {
-      refuse(
-          ErrorCode::kValueError, node,
-          text("its gradient function returned ", outgoing.size(), " gradients for ", node.inputs.size(), " inputs."));
-    }
-    for (size_t i = 0; i < outgoing.size(); ++i) {
-      if (outgoing[i] && varies(node.inputs[i])) {
-        check_fit(node, static_cast<int>(i), outgoing[i]);
-        parts_[node.inputs[i].key()].push_back(outgoing[i]);
-      }
-    }
-  }
-
-  [[noreturn]] static void refuse(ErrorCode code, const Node& node, std::string message) {
-    throw explained(Error(code, std::move(message)), node);
-  }
-
-  Gradients apply_rule(const Node& node, Gradients incoming) const {
-    if (options_.custom_rule && (!options_.has_custom_rule || options_.has_custom_rule(node))) {
-      for (Output output : node.all_outputs()) {
-        if (!incoming[output.index] && is_inexact(output.dtype())) {
-          incoming[output.index] = zeros_like(output);
-        }
-      }
-      if (std::optional<Gradients> outgoing = options_.custom_rule(node, incoming)) {
-        return std::move(*outgoing);
-      }
-    }
-    const AttrValue* override_type = node.attrs.find(kGradientTypeAttr);
-    const std::string& type = override_type != nullptr ? override_type->as_string() : node.type;
-    const OpDef* def = override_type != nullptr ? OpRegistry::global().find(type) : node.def;
-    if (def == nullptr || !def->gradient) {
-      refuse(ErrorCode::kLookupError, node,
-             text("No gradient defined for op type '", type, "'. Keep it out of the path with tf.stop_gradient, or ",
-                  "give it one with tf.RegisterGradient."));
-    }
-    if (def != node.def && def->signature.inputs.size() > node.inputs.size()) {
-      refuse(ErrorCode::kValueError, node, text("it has too few inputs to take the gradient of ", type, "."));
+    Within there(mirror(node.context));
+    Building named(node.name + "_grad");
+    named.scope.trace = node.trace;  // A failure in a gradient is the fault of the op that it comes from.
+    if (pass_through_control_flow(node, incoming)) {
+      return;
     }
     std::vector<bool> needed;
     for (Output input : node.inputs) {
-      needed.push_back(varies(input));
+      needed.push_back(path_.varies(input));
     }
-    GradContext context(node, std::move(incoming), needed);
-    Gradients outgoing = def->gradient(context);
-    for (size_t i = 0; def->broadcasts && i < std::min(outgoing.size(), needed.size()); ++i) {
-      if (outgoing[i] && needed[i]) {
-        outgoing[i] = undo_broadcast(to_dense(outgoing[i]), node, i);
+    if (multiplies_by_loop_weights(node) && needed[1]) {
+      send_to_loop_weights(node, to_dense(incoming[0]));
+      needed[1] = false;
+    }
+    Gradients outgoing = apply_rule(node, std::move(incoming), needed, options_);
+    for (size_t i = 0; i < outgoing.size(); ++i) {
+      send(node.inputs[i], outgoing[i], node.context);
+    }
+  }
+
+  bool pass_through_control_flow(const Node& node, const Gradients& incoming) {
+    if (is_loop_merge(node)) {
+      throw explained(Error(ErrorCode::kValueError,
+                            "a gradient that is built inside a loop cannot go through a loop variable to its initial "
+                            "value. Cut it off with tf.stop_gradient, or differentiate the loop from outside."),
+                      node);
+    }
+    if (has_role(node, OpRole::kMerge)) {
+      for (Output input : node.inputs) {
+        send(input, incoming[0], input.info().context);
+      }
+    } else if (has_role(node, OpRole::kSwitch) || has_role(node, OpRole::kEnter)) {
+      for (Output output : node.all_outputs()) {
+        send(node.inputs[0], incoming[output.index], output.info().context);
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // Whether a node multiplies by the same matrix on every iteration of a loop that is being run backwards.
+  bool multiplies_by_loop_weights(const Node& node) const {
+    return node.type == "MatMul" && is_body(node.context) && path_.reversed_loop(node.context) != nullptr &&
+           is_floating(node.outputs[0].dtype) && !node.attrs["transpose_a"].as_bool() &&
+           node.inputs[1].shape().is_full() && BackwardLoop::invariant_source(node.inputs[1]) != nullptr &&
+           has_plain_rule(node, options_);
+  }
+
+  // The sum over the iterations of xᵀ·dy is one product of all their rows, which runs far faster than many thin ones.
+  void send_to_loop_weights(const Node& node, Output dy) {
+    const FlowContext* frame = loop_of(node.context);
+    BackwardLoop& loop = *loops_.at(frame);
+    bool is_transposed = node.attrs["transpose_b"].as_bool();
+    const Shape& weights = node.inputs[1].shape();
+    Output xs = loop.all_rows_of_forward(node.inputs[0], {weights[is_transposed ? 1 : 0]});
+    Output dys = loop.all_rows_of_backward(dy, {weights[is_transposed ? 0 : 1]});
+    Within outside(mirror(frame->parent));
+    Output total = make("MatMul", is_transposed ? Outputs{dys, xs} : Outputs{xs, dys}, {{"transpose_a", true}});
+    send(BackwardLoop::invariant_source(node.inputs[1])->inputs[0], total, frame->parent);
+  }
+
+  Output dense_or_zeros(const Gradient& gradient, Output like, const Shape& invariant) const {
+    Output dense = gradient ? to_dense(gradient) : zeros_like(like);
+    graph_.refine_shape(dense, invariant);
+    return dense;
+  }
+
+  // By Merge: the gradient that reaches a loop variable's final value.
+  std::unordered_map<const Node*, Gradients> gradients_of_results(const FlowContext* frame) {
+    std::unordered_map<const Node*, Gradients> arriving;
+    for (const Unit& unit : path_.backwards(frame)) {
+      if (unit.node != nullptr && has_role(*unit.node, OpRole::kExit)) {
+        if (Gradient gradient = passing_through(unit.node->output())) {
+          arriving[unit.node->inputs[0].node->inputs[0].node].push_back(gradient);
+        }
       }
     }
-    return outgoing;
+    return arriving;
   }
 
-  static Output undo_broadcast(Output gradient, const Node& node, size_t i) {
-    if (node.inputs.size() == 2) {
-      return unbroadcast(gradient, node.inputs[i], node.inputs[1 - i]);
+  void differentiate_loop(const FlowContext* frame) {
+    std::unordered_map<const Node*, Gradients> arriving = gradients_of_results(frame);
+    if (arriving.empty()) {
+      return;
     }
-    return unbroadcast(gradient, node.inputs[i], node.output());
-  }
+    Within outside(mirror(frame->parent));
+    Building named(frame->frame_name + "_grad");
+    BackwardLoop loop(frame, [this](const FlowContext* context) { return mirror(context); });
+    WhileLoop& backward = loop.backward();
+    loops_[frame] = &loop;
 
-  // A dense gradient has its input's dtype and shape, and takes on what is known of that shape.
-  static void check_fit(const Node& node, int i, const Gradient& gradient) {
-    Output input = node.inputs[i];
-    if (!is_inexact(input.dtype())) {
-      return;
+    std::vector<std::pair<const Node*, int>> variables;  // A forward Merge, and its gradient's variable.
+    for (const Unit& unit : path_.backwards(frame)) {
+      if (const Node* merge = unit.node; merge != nullptr && is_loop_merge(*merge)) {
+        const Shape& invariant = merge->outputs[0].shape;
+        Output last = dense_or_zeros(accumulate(arriving[merge]), loop.forward().result_of(*merge), invariant);
+        int number = variables.emplace_back(merge, backward.add_variable(last, invariant)).second;
+        send(merge->inputs[1].node->inputs[0], backward.variable(number).in_body, loop.forward().body());
+      }
     }
-    if (gradient.values.dtype() != input.dtype()) {
-      refuse(
-          ErrorCode::kValueError, node,
-          text("the gradient of ", input_name(node, i), " is ", gradient.values.dtype(), ", not ", input.dtype(), "."));
+    walk(frame);
+    for (auto [merge, number] : variables) {
+      {
+        Within body(backward.body());
+        backward.set_next(number, dense_or_zeros(total_of(merge->output()), merge->output(), merge->outputs[0].shape));
+      }
+      Output initial = merge->inputs[0].node->inputs[0];
+      graph_.refine_shape(backward.variable(number).result, initial.shape());
+      send(initial, backward.variable(number).result, frame->parent);
     }
-    if (gradient.is_sparse()) {
-      return;
+    for (const Unit& unit : path_.backwards(frame)) {
+      if (unit.node != nullptr && is_invariant_enter(*unit.node)) {
+        if (Gradient gradient = total_of(unit.node->output())) {
+          send(unit.node->inputs[0], loop.sum_over_iterations(gradient, unit.node->inputs[0]), frame->parent);
+        }
+      }
     }
-    if (!gradient.values.shape().is_compatible_with(input.shape())) {
-      refuse(ErrorCode::kValueError, node,
-             text("the gradient of ", input_name(node, i), " has shape ", gradient.values.shape(), ", not ",
-                  input.shape(), "."));
-    }
-    node.graph->refine_shape(gradient.values, input.shape());
+    loops_.erase(frame);
   }
 
   const Outputs& ys_;
   const Outputs& xs_;
   const Options& options_;
-  std::unordered_set<int64_t> stops_;
-  std::unordered_set<int64_t> varying_;
+  Graph& graph_;
+  const FlowContext* home_;
+  Path path_;
+  std::vector<std::unique_ptr<BranchExport>> exports_;
+  std::unordered_map<const FlowContext*, BackwardLoop*> loops_;  // By forward frame, while they are being built.
   std::unordered_map<int64_t, Gradients> parts_;
 };
 
@@ -217,13 +280,15 @@ Gradients gradients(const Outputs& ys, const Outputs& xs, const Options& options
   if (!options.seeds.empty() && options.seeds.size() != ys.size()) {
     fail(ErrorCode::kValueError, "Passed ", options.seeds.size(), " grad_ys for ", ys.size(), " ys.");
   }
+  Building building(Building::current().graph, Building::current().scope);
   for (const Outputs* outputs : {&ys, &xs}) {
     for (Output output : *outputs) {
-      if (output.node->graph != &Building::current().graph) {
+      if (output.node->graph != &building.graph) {
         fail(ErrorCode::kValueError, "'", output.name(), "' is from another graph than the other tensors.");
       }
     }
   }
+  building.scope.gradient_source = building.graph.unique_name(building.scope.name_prefix + "source");
   return Backpropagation(ys, xs, options).run();
 }
 

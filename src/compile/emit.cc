@@ -1,4 +1,5 @@
 // Makes the CPU's kernels for the groups of a program.
+#include <algorithm>
 #include <unordered_map>
 
 #include "compile/access.h"
@@ -7,6 +8,11 @@
 
 namespace graphmill::compile {
 namespace {
+
+// In multiply-adds: about a millisecond.
+constexpr double kWorkBetweenStops = 5e7;
+// A map or a copy handles an element in about the time of this many.
+constexpr double kWorkPerElement = 16;
 
 ir::Layout without_offset(ir::Layout layout) {
   layout.offset = 0;
@@ -19,9 +25,21 @@ class Emitter {
 
   Code emit(const std::vector<Group>& groups) {
     code_.arena_bytes = memory_.arena_bytes;
+    double work = 0;
+    bool has_written = false;
     for (const Group& group : groups) {
       origin_ = at(group[0]).origin;
+      size_t first_call = code_.calls.size();
       emit_group(group);
+      // Once a variable has changed, the rest of the step should follow.
+      has_written = has_written || std::any_of(group.begin(), group.end(), [this](int member) {
+                      return memory_.homes[member].kind == Home::Kind::kInput;
+                    });
+      work += work_of(group);
+      if (work > kWorkBetweenStops && !has_written && first_call < code_.calls.size()) {
+        code_.calls[first_call].is_long = true;
+        work = 0;
+      }
     }
     for (size_t number = 0; number < program_.outputs.size(); ++number) {
       code_.results.push_back(result_of(number));
@@ -32,6 +50,15 @@ class Emitter {
  private:
   const ir::Instruction& at(int id) const { return program_.instructions[id]; }
   size_t width_of(int id) const { return dtype_size(at(id).dtype); }
+
+  double work_of(const Group& group) const {
+    const ir::Instruction& first = at(group[0]);
+    if (first.as<ir::MatMul>() != nullptr) {
+      return static_cast<double>(first.size()) * static_cast<double>(at(first.operands[0]).dims.back());
+    }
+    int64_t size = is_fusable(first) ? at(first.operands[0]).size() : first.size();
+    return kWorkPerElement * static_cast<double>(size) * static_cast<double>(group.size());
+  }
 
   size_t constant_index(size_t id) {
     auto [entry, is_new] = constant_indices_.try_emplace(id, code_.constants.size());
@@ -53,7 +80,7 @@ class Emitter {
   }
 
   void call_at(std::unique_ptr<cpu::Kernel> kernel, std::initializer_list<Address> addresses) {
-    code_.calls.push_back({std::move(kernel), code_.addresses.size(), origin_});
+    code_.calls.push_back({std::move(kernel), code_.addresses.size(), origin_, false});
     code_.addresses.insert(code_.addresses.end(), addresses);
   }
 

@@ -44,7 +44,11 @@ std::vector<Tensor> evaluate(ir::Program& program, const std::vector<int>& value
   Executable executable(cone_of(program, values), /*optimize=*/false);
   Workspace workspace;
   std::vector<Tensor> tensors(values.size());
-  executable.run({}, tensors, workspace);
+  std::vector<Tensor*> outputs;
+  for (Tensor& tensor : tensors) {
+    outputs.push_back(&tensor);
+  }
+  executable.run({}, outputs, workspace, [] {});
   for (size_t i = 0; i < values.size(); ++i) {
     program.instructions[values[i]].primitive = ir::Constant{tensors[i]};
     program.instructions[values[i]].operands.clear();

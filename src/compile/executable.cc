@@ -37,40 +37,47 @@ Executable::Executable(ir::Program program, bool optimize, std::string* listing)
   }
 }
 
-void Executable::prepare_outputs(std::span<Tensor> outputs) const {
+std::byte* Workspace::arena_of(size_t bytes) {
+  if (arena.size() < bytes) {
+    arena = Buffer();  // The old one goes first, so that both are never held at once.
+    arena = Buffer(bytes);
+  }
+  return arena.data();
+}
+
+void Executable::prepare_outputs(Outputs outputs) const {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Result& result = code_.results[i];
-    Tensor& output = outputs[i];
-    if (result.kind == Result::Kind::kFresh && !(output && output.is_exclusive() && output.dims() == result.dims &&
-                                                 output.dtype() == result.dtype && !is_boxed(result.dtype))) {
+    Tensor& output = *outputs[i];
+    if (result.kind == Result::Kind::kFresh &&
+        !(output && output.is_exclusive() && output.dims() == result.dims && !is_boxed(result.dtype))) {
       output = Tensor(result.dtype, result.dims);
     }
   }
 }
 
-void Executable::bind(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workspace& workspace) const {
-  if (workspace.arena.size() < code_.arena_bytes) {
-    workspace.arena = Buffer();  // The old one goes first, so that both are never held at once.
-    workspace.arena = Buffer(code_.arena_bytes);
+void Executable::bind(Inputs inputs, Outputs outputs, std::byte* arena, std::vector<void*>& arguments) const {
+  if (arguments.size() < code_.addresses.size()) {
+    arguments.resize(code_.addresses.size());
   }
-  if (workspace.arguments.size() < code_.addresses.size()) {
-    workspace.arguments.resize(code_.addresses.size());
-  }
-  void** argument = workspace.arguments.data();
+  void** argument = arguments.data();
   for (const Address& address : code_.addresses) {
-    void* base = workspace.arena.data();
+    void* base = arena;
     switch (address.kind) {
       case Home::Kind::kConstant: base = code_.constants[address.index].data(); break;
-      case Home::Kind::kInput: base = inputs[address.index].data(); break;
-      case Home::Kind::kOutput: base = outputs[address.index].data(); break;
+      case Home::Kind::kInput: base = inputs[address.index]->data(); break;
+      case Home::Kind::kOutput: base = outputs[address.index]->data(); break;
       default: break;
     }
     *argument++ = static_cast<std::byte*>(base) + address.offset;
   }
 }
 
-void Executable::call_kernels(cpu::Arguments arguments) const {
+void Executable::call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const {
   for (const Call& call : code_.calls) {
+    if (call.is_long) {
+      may_stop();
+    }
     try {
       call.kernel->run(arguments + call.first_address);
     } catch (Error& error) {
@@ -80,39 +87,39 @@ void Executable::call_kernels(cpu::Arguments arguments) const {
   }
 }
 
-void Executable::finish_outputs(std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
+void Executable::finish_outputs(Inputs inputs, Outputs outputs) const {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Result& result = code_.results[i];
     const Tensor* shared = nullptr;
     switch (result.kind) {
       case Result::Kind::kFresh:
         if (is_boxed(result.dtype)) {
-          outputs[i].retain_boxes();
+          outputs[i]->retain_boxes();
         }
         continue;
-      case Result::Kind::kInput: shared = result.is_in_place ? nullptr : &inputs[result.index]; break;
+      case Result::Kind::kInput: shared = result.is_in_place ? nullptr : inputs[result.index]; break;
       case Result::Kind::kConstant: shared = &code_.constants[result.index]; break;
-      case Result::Kind::kOtherOutput: shared = &outputs[result.index]; break;
+      case Result::Kind::kOtherOutput: shared = outputs[result.index]; break;
       case Result::Kind::kAbsent: break;
     }
     if (shared == nullptr) {
-      outputs[i] = Tensor();
+      *outputs[i] = Tensor();
     } else {
-      outputs[i] = shared->dims() == result.dims ? *shared : shared->reshaped(result.dims);
+      *outputs[i] = shared->dims() == result.dims ? *shared : shared->reshaped(result.dims);
     }
   }
 }
 
-void Executable::run(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workspace& workspace) const {
+void Executable::run(Inputs inputs, Outputs outputs, Workspace& workspace, FunctionRef<void()> may_stop) const {
   prepare_outputs(outputs);
-  bind(inputs, outputs, workspace);
+  bind(inputs, outputs, workspace.arena_of(code_.arena_bytes), workspace.arguments);
   try {
-    call_kernels(workspace.arguments.data());
+    call_kernels(workspace.arguments.data(), may_stop);
   } catch (...) {
     // Boxes that kernels have written so far were never retained, so they must not be released.
     for (size_t i = 0; i < outputs.size(); ++i) {
-      if (code_.results[i].kind == Result::Kind::kFresh && is_boxed(outputs[i].dtype())) {
-        std::memset(outputs[i].data(), 0, outputs[i].byte_size());
+      if (code_.results[i].kind == Result::Kind::kFresh && is_boxed(outputs[i]->dtype())) {
+        std::memset(outputs[i]->data(), 0, outputs[i]->byte_size());
       }
     }
     throw;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "compile/memory.h"
 #include "kernels/cpu/kernel.h"
 
@@ -13,6 +14,8 @@ namespace graphmill::compile {
 
 // The memory that one thread needs to run executables, kept from run to run.
 struct Workspace {
+  std::byte* arena_of(size_t bytes);
+
   Buffer arena;
   std::vector<void*> arguments;
 };
@@ -27,6 +30,7 @@ struct Call {
   std::unique_ptr<cpu::Kernel> kernel;
   size_t first_address;
   int origin;
+  bool is_long;  // Long enough that a run should look for a reason to stop before it.
 };
 
 // How the tensor of an output comes about.
@@ -52,20 +56,26 @@ Code emit(const ir::Program& program, const std::vector<Group>& groups, const Me
 
 class Executable {
  public:
+  using Inputs = std::span<const Tensor* const>;
+  using Outputs = std::span<Tensor* const>;
+
   // A `listing`, if asked for, shows the program and its kernels.
   Executable(ir::Program program, bool optimize, std::string* listing = nullptr);
 
   // An output that arrives holding an exclusive tensor of the right shape is reused. One that overwrites an input is
-  // left empty. A kernel's Error has its origin set.
-  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workspace& workspace) const;
+  // left empty. A kernel's Error has its origin set. `may_stop` is called before each long kernel.
+  void run(Inputs inputs, Outputs outputs, Workspace& workspace, FunctionRef<void()> may_stop) const;
+
+  // The two halves of a run, for a loop whose tensors stay where they are.
+  void bind(Inputs inputs, Outputs outputs, std::byte* arena, std::vector<void*>& arguments) const;
+  void call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const;
 
   const std::vector<Result>& results() const { return code_.results; }
+  size_t arena_bytes() const { return code_.arena_bytes; }
 
  private:
-  void prepare_outputs(std::span<Tensor> outputs) const;
-  void bind(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workspace& workspace) const;
-  void call_kernels(cpu::Arguments arguments) const;
-  void finish_outputs(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
+  void prepare_outputs(Outputs outputs) const;
+  void finish_outputs(Inputs inputs, Outputs outputs) const;
 
   Code code_;
 };

@@ -27,7 +27,7 @@ class Legalizer {
     }
     for (ir::ProgramOutput& output : program_.outputs) {
       if (output.value >= 0) {
-        output.value = legal_output(new_ids[output.value], output.overwrites);
+        output.value = legal_output(new_ids[output.value], output);
       }
     }
   }
@@ -84,14 +84,14 @@ class Legalizer {
     return takes_strides ? strided(value) : dense(value);
   }
 
-  int legal_output(int value, int overwrites) {
+  int legal_output(int value, const ir::ProgramOutput& output) {
     value = is_whole(program_, value) ? strided(value) : copy_of(value);
     int source = source_of(program_, value);
     const auto* input = program_.instructions[source].as<ir::Input>();
-    if (program_.instructions[source].size() == 0 || (input != nullptr && input->index == overwrites)) {
+    if (program_.instructions[source].size() == 0 || (input != nullptr && input->index == output.overwrites)) {
       return value;
     }
-    if (overwrites >= 0) {
+    if (output.overwrites >= 0 || output.owns_elements) {
       bool can_move_in = is_computed(program_.instructions[source]) && claimed_.insert(source).second;
       return can_move_in ? value : new_copy(value);
     }
@@ -100,7 +100,7 @@ class Legalizer {
 
   ir::Program& program_;
   std::unordered_map<int, int> copies_;
-  std::unordered_set<int> claimed_;      // Values that already have a variable's buffer as their home.
+  std::unordered_set<int> claimed_;      // Values whose home some output has chosen.
   std::unordered_set<int> overwritten_;  // Inputs.
 };
 

@@ -187,17 +187,22 @@ class SegmentLowerer final : public LowerContext {
     }
   }
 
+  ir::ProgramOutput output_of(ir::Value value, int replaced) const {
+    // A buffer of boxes is never overwritten, since a kernel does not count references.
+    bool fits = value && replaced != kNone && inputs_[replaced] && inputs_[replaced].dims() == value.dims() &&
+                !is_boxed(value.dtype());
+    return {value.id, fits ? replaced : kNone};
+  }
+
   void bind_outputs() {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (segment_.inputs[i].is_written) {
-        ir::Value next = latest_.at(segment_.inputs[i].index).value;
-        // A buffer of boxes is replaced instead, since a kernel does not count references.
-        bool fits = next && inputs_[i] && inputs_[i].dims() == next.dims() && !is_boxed(next.dtype());
-        program_.outputs.push_back({next.id, fits ? static_cast<int>(i) : kNone});
+        program_.outputs.push_back(output_of(latest_.at(segment_.inputs[i].index).value, static_cast<int>(i)));
       }
     }
     for (const SegmentOutput& output : segment_.outputs) {
-      program_.outputs.push_back({values_.at(output.value).value.id});
+      program_.outputs.push_back(output_of(values_.at(output.value).value, output.replaces));
+      program_.outputs.back().owns_elements = segment_.repeats;
     }
   }
 

@@ -48,7 +48,8 @@ class StateOrderer {
     auto task_count = static_cast<int>(graph_.tasks.size());
     for (int task = 0; task < task_count; ++task) {
       for (size_t input = 0; input < graph_.tasks[task].operands.size(); ++input) {
-        if (graph_.tasks[task].operands[input].kind == Operand::Kind::kVariable) {
+        if (graph_.tasks[task].kind != TaskKind::kPassive &&
+            graph_.tasks[task].operands[input].kind == Operand::Kind::kVariable) {
           tie(task, input);
         }
       }

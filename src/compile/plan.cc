@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "compile/carry_in_place.h"
 #include "compile/schedule.h"
 #include "graph/flow_context.h"
 #include "graph/op_def.h"
@@ -115,6 +116,7 @@ class Planner {
       top_level_step_ = frame == 0 ? static_cast<int>(steps.size()) : top_level_step_;
       const Task& first = graph_.tasks[stage[0]];
       Step& step = steps.emplace_back(Step{.guards = guards_of(first.context)});
+      step.once = first.is_invariant ? plan_.once_count++ : kNone;
       if (is_segment(first)) {
         step.action = segment_of(stage);
       } else if (first.kind == TaskKind::kHost) {
@@ -131,16 +133,18 @@ class Planner {
     if (predicate == kNone) {
       fail(ErrorCode::kValueError, "this run needs an op inside a loop, but none of the loop's results.");
     }
-    Loop loop{.steps = steps_of(frame), .predicate_slot = use_slot(predicate)};
+    Loop loop{
+        .steps = steps_of(frame), .predicate_slot = use_slot(predicate), .condition = graph_.frames[frame].condition};
     for (const Carry& carry : graph_.frames[frame].carries) {
       loop.carries.push_back({use_slot(carry.current), use_slot(carry.next)});
     }
+    carry_in_place(loop);
     return loop;
   }
 
   HostCall host_call_of(const Task& task) {
     expect(task.writes.empty(), "only a lowering writes a variable");
-    HostCall call{.node = task.node, .operands = task.operands};
+    HostCall call{.id = plan_.host_call_count++, .node = task.node, .operands = task.operands};
     for (Operand& operand : call.operands) {
       operand.id = operand.kind == Operand::Kind::kValue ? use_slot(operand.id) : operand.id;
     }
@@ -172,7 +176,8 @@ class Planner {
   }
 
   Segment segment_of(const Stage& stage) {
-    Segment segment{.id = plan_.segment_count++};
+    const Task& first = graph_.tasks[stage[0]];
+    Segment segment{.id = plan_.segment_count++, .repeats = first.frame != 0 && !first.is_invariant};
     std::unordered_set<int> keyed = keyed_operands(stage);
     std::unordered_map<int, size_t> positions;
     for_each_outside_operand(stage, [&](const Operand& operand) {
@@ -228,6 +233,7 @@ class Planner {
 
 Plan make_plan(const Signature& signature) {
   TaskGraph graph = raise_regions(signature, prune(signature));
+  drop_unused_work(graph);
   order_state(graph);
   return Planner(std::move(graph), static_cast<int>(signature.feeds.size())).plan();
 }

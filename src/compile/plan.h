@@ -21,6 +21,7 @@ struct SegmentInput {
 struct SegmentOutput {
   int value;
   int slot;
+  int replaces = kNone;  // The input that comes from the same slot: a loop's state, updated in place.
 };
 
 // Its compiled program returns the next value of each written input, and then the outputs.
@@ -29,9 +30,12 @@ struct Segment {
   std::vector<Task> tasks;
   std::vector<SegmentInput> inputs;
   std::vector<SegmentOutput> outputs;
+  // It runs on every iteration of a loop. Its outputs then own their elements, so that they can stay where they are.
+  bool repeats = false;
 };
 
 struct HostCall {
+  int id;  // Counts the plan's host calls.
   const Node* node;
   std::vector<Operand> operands;  // A value's id is its slot.
   std::vector<int> result_slots;  // None where nobody needs the result.
@@ -43,7 +47,8 @@ struct Step;
 struct Loop {
   std::vector<Step> steps;
   int predicate_slot;
-  std::vector<Carry> carries;
+  const Node* condition;
+  std::vector<Carry> carries;  // Only those whose next value cannot go straight to the current one's slot.
 };
 
 struct Guard {
@@ -57,6 +62,7 @@ struct Guard {
 struct Step {
   std::vector<Guard> guards;  // Outermost first. The step runs if all hold.
   std::variant<Segment, HostCall, Loop> action;
+  int once = kNone;  // If it need run only once each time that its loop starts, its number among such steps.
   std::vector<int> released_slots;  // Emptied afterwards, whether or not the step ran.
 };
 
@@ -64,6 +70,8 @@ struct Plan {
   std::vector<Step> steps;
   int slot_count = 0;  // The feeds have the first slots.
   int segment_count = 0;
+  int host_call_count = 0;
+  int once_count = 0;
   std::vector<int> result_slots;
   std::vector<const Node*> variables;
   // By slot: the variable that it is a snapshot of, if any, for the message when that has no value.

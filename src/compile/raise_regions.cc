@@ -15,14 +15,7 @@ namespace {
 Operand value_operand(int value) { return {.kind = Operand::Kind::kValue, .id = value}; }
 Operand constant_operand(Tensor tensor) { return {.kind = Operand::Kind::kConstant, .constant = std::move(tensor)}; }
 
-bool is_back_edge(Output input) {
-  return input.node->def != nullptr && input.node->def->role == OpRole::kNextIteration;
-}
-
-bool is_loop_merge(const Node& node) {
-  const OpDef* source = node.inputs[0].node->def;
-  return source != nullptr && source->role == OpRole::kEnter && !node.inputs[0].node->attrs["is_constant"].as_bool();
-}
+bool is_back_edge(Output input) { return has_role(*input.node, OpRole::kNextIteration); }
 
 class Raiser {
  public:
@@ -47,6 +40,7 @@ class Raiser {
       }
     }
     close_loops();
+    std::for_each(signature_.targets.begin(), signature_.targets.end(), [this](const Node* node) { demand(node); });
     for (Output fetch : signature_.fetches) {
       add_fetch(fetch);
     }
@@ -91,8 +85,10 @@ class Raiser {
     if (!predicates_.contains(key)) {
       int task = add_move(branch->predicate, branch->parent, graph_.add_value(kNone));
       predicates_[key] = task;
-      if (branch->predicate.node->def->role == OpRole::kLoopCond) {
-        graph_.frames[graph_.tasks[task].frame].predicate = graph_.tasks[task].results[0];
+      if (has_role(*branch->predicate.node, OpRole::kLoopCond)) {
+        Frame& frame = graph_.frames[graph_.tasks[task].frame];
+        frame.condition = branch->predicate.node;
+        frame.predicate = graph_.tasks[task].results[0];
       }
     }
     return graph_.guards[branch] = predicates_[key];
@@ -130,6 +126,13 @@ class Raiser {
     }
     for (const Node* control : node.control_inputs) {
       wait_for(control, task);
+      demand(control);
+    }
+  }
+
+  void demand(const Node* node) {
+    if (auto entry = tasks_.find(node); entry != tasks_.end()) {
+      graph_.tasks[entry->second].is_demanded = true;
     }
   }
 
@@ -152,7 +155,8 @@ class Raiser {
   }
 
   void add_alias(const Node& node) {
-    add_passive(node);
+    int task = add_passive(node);
+    graph_.tasks[task].operands = {source_of(node.inputs[0])};
     for (Output output : node.all_outputs()) {
       define(output, source_of(node.inputs[0]));
     }
@@ -205,6 +209,7 @@ class Raiser {
       }
     }
     int task = add_passive(node);
+    graph_.tasks[task].operands = {value_operand(value)};
     for (int move : moves) {
       graph_.add_dependency(move, task);
     }
@@ -251,6 +256,9 @@ class Raiser {
     if (node.inputs.empty() && node.outputs.empty() && !def.is_stateful) {
       return TaskKind::kPassive;
     }
+    if (def.light_kernel) {
+      return TaskKind::kHost;
+    }
     if (def.kernel && (!def.lower || (def.prefers_kernel && def.prefers_kernel(node)))) {
       return TaskKind::kHost;
     }
@@ -263,6 +271,9 @@ class Raiser {
   Operand operand_of(const Node& node, int input) const {
     Operand operand = source_of(node.inputs[input]);
     const ArgDef& arg = *node.input_args[input];
+    if (arg.is_token) {
+      return constant_operand(Tensor::scalar(DType::kFloat32, 0));
+    }
     if (arg.access != VariableAccess::kNone && operand.kind != Operand::Kind::kVariable) {
       invalid("its variable '", node.inputs[input].name(), "' is fed in this run, so there is nothing to update.");
     }

@@ -33,13 +33,31 @@ Value times_one(Value a, Value b) {
 
 // For floats, x + 0 is not x: it turns -0 into +0.
 Value plus_integer_zero(Value a, Value b) {
-  if (!is_integer(a.dtype())) {
-    return {};
-  }
   if (splat_of(a) == 0.0) {
     return b;
   }
   return splat_of(b) == 0.0 ? a : Value();
+}
+
+// The gradient of x[t] is zeros with one slice set. Adding it to a running sum needs only that slice, which keeps the
+// gradient of a loop over x linear in its length.
+Value plus_one_slice(Value sum, Value term) {
+  ir::Walk walk = walk_of(term);
+  const ir::Instruction instruction = term.builder->at(walk.base.id);
+  const auto* scatter = instruction.as<ir::Scatter>();
+  if (scatter == nullptr || !walk.layout.is_contiguous() || term.size() != walk.base.size()) {
+    return {};
+  }
+  Value zeros{term.builder, instruction.operands[0]};
+  Value index{term.builder, instruction.operands[1]};
+  bool sets_slice = scatter->combiner == ir::Combiner::kAdd || scatter->combiner == ir::Combiner::kReplace;
+  if (!sets_slice || index.size() != 1 || splat_of(zeros) != 0.0) {
+    return {};
+  }
+  ir::Instruction added = instruction;
+  added.primitive = ir::Scatter{ir::Combiner::kAdd, scatter->split, scatter->skips_negative};
+  added.operands[0] = reshape(sum, instruction.dims).id;
+  return reshape(term.builder->add(std::move(added)), sum.dims());
 }
 
 Value over_power_of_two(Value a, Value b) {
@@ -80,7 +98,8 @@ Value settled_select(Value condition, Value if_true, Value if_false) {
 Value rewrite_map(Opcode opcode, const std::array<Value, 3>& x) {
   switch (opcode) {
     case Opcode::kMul: return times_one(x[0], x[1]);
-    case Opcode::kAdd: return plus_integer_zero(x[0], x[1]);
+    case Opcode::kAdd: return is_integer(x[0].dtype()) ? plus_integer_zero(x[0], x[1]) : plus_one_slice(x[0], x[1]);
+    case Opcode::kAnd: return x[0].dtype() == DType::kBool ? times_one(x[0], x[1]) : Value();
     case Opcode::kDiv: return over_power_of_two(x[0], x[1]);
     case Opcode::kPow: return small_power(x[0], x[1]);
     case Opcode::kSelect: return settled_select(x[0], x[1], x[2]);

@@ -14,9 +14,8 @@ class Scheduler {
   explicit Scheduler(TaskGraph& graph) : graph_(graph), ready_(graph), stage_of_(graph.tasks.size(), kNone) {}
 
   Schedule run() {
-    for (const Task& task : graph_.tasks) {
-      schedule_.is_foldable.push_back(is_foldable(task));
-    }
+    schedule_.is_foldable = find_foldable(graph_);
+    mark_invariants(graph_, schedule_.is_foldable);
     for (int frame = 0; frame < static_cast<int>(graph_.frames.size()); ++frame) {
       schedule_frame(frame);
     }
@@ -31,14 +30,6 @@ class Scheduler {
     }
     int producer = graph_.producers[operand.id];
     return producer != kNone && schedule_.is_foldable[producer];
-  }
-
-  bool is_foldable(const Task& task) const {
-    if (task.kind != TaskKind::kLowered || task.node->def->is_stateful) {
-      return false;
-    }
-    return task.node->def->role == OpRole::kShapeQuery ||
-           std::all_of(task.operands.begin(), task.operands.end(), [this](const auto& o) { return is_foldable(o); });
   }
 
   // Whether a shape of the task depends on data that the open segment has yet to compute.
@@ -56,11 +47,13 @@ class Scheduler {
     const Task& task = graph_.tasks[id];
     if (task.kind == TaskKind::kPassive) {
       passive_.push_back(id);
+    } else if (task.kind == TaskKind::kHost && (task.node->def->light_kernel || task.is_invariant)) {
+      eager_.push(id);
     } else if (task.kind == TaskKind::kHost || task.kind == TaskKind::kLoop) {
       alone_.push(id);
     } else {
       // A snapshot goes first, so that its readers keep their order of creation.
-      lowered_[task.context].push(task.superseded_by == kNone ? id : ~id);
+      lowered_[{task.context, task.is_invariant}].push(task.superseded_by == kNone ? id : ~id);
     }
   }
 
@@ -80,7 +73,9 @@ class Scheduler {
   }
 
   Stage take_segment() {
-    auto by_first_task = [](const auto& a, const auto& b) { return a.second.top() < b.second.top(); };
+    auto by_first_task = [](const auto& a, const auto& b) {
+      return std::pair(!a.first.second, a.second.top()) < std::pair(!b.first.second, b.second.top());
+    };
     auto entry = std::min_element(lowered_.begin(), lowered_.end(), by_first_task);
     Stage stage;
     std::vector<int> postponed;
@@ -100,21 +95,33 @@ class Scheduler {
     return stage;
   }
 
-  // Lowered work goes before host kernels, so that as little as possible meets the shapes that those make.
+  void place_each(TaskQueue& queue, std::vector<Stage>& stages) {
+    while (!queue.empty()) {
+      int task = queue.top();
+      queue.pop();
+      place(task, stages.emplace_back());
+      ++stage_count_;
+    }
+  }
+
+  bool has_invariant_work() const {
+    return std::any_of(lowered_.begin(), lowered_.end(), [](const auto& entry) { return entry.first.second; });
+  }
+
+  // Lowered work goes before host kernels, so that as little as possible meets the shapes that those make. Reading a
+  // TensorArray is the exception, since going first saves a loop's body a segment.
   void schedule_frame(int frame) {
     std::vector<Stage>& stages = schedule_.frames.emplace_back();
     ready_.start(frame, [this](int task) { push(task); });
     drain_passive();
-    while (!lowered_.empty() || !alone_.empty()) {
-      while (!lowered_.empty()) {
+    while (!eager_.empty() || !lowered_.empty() || !alone_.empty()) {
+      if (!eager_.empty() && !has_invariant_work()) {
+        place_each(eager_, stages);
+      } else if (!lowered_.empty()) {
         stages.push_back(take_segment());
         ++stage_count_;
-      }
-      while (!alone_.empty()) {
-        int task = alone_.top();
-        alone_.pop();
-        place(task, stages.emplace_back());
-        ++stage_count_;
+      } else {
+        place_each(alone_, stages);
       }
     }
     ready_.require_all_finished(frame);
@@ -148,8 +155,9 @@ class Scheduler {
   std::vector<int> stage_of_;
   int stage_count_ = 0;
   std::vector<int> passive_;
+  TaskQueue eager_;
   TaskQueue alone_;
-  std::map<const FlowContext*, TaskQueue> lowered_;
+  std::map<std::pair<const FlowContext*, bool>, TaskQueue> lowered_;  // By context and invariance.
 };
 
 }  // namespace

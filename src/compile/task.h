@@ -44,6 +44,8 @@ struct Task {
   int body = kNone;               // A loop's own frame.
   std::vector<int> dependencies;  // Tasks of the same frame.
   bool reads_final_state = false;
+  bool is_demanded = false;   // It is a target or a control input, so its result counts as used.
+  bool is_invariant = false;  // It gives the same in every iteration of its loop, so only the first runs it.
   int superseded_by = kNone;  // Of a snapshot: the write that must wait for it.
 };
 

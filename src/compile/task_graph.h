@@ -22,6 +22,7 @@ struct Frame {
   int depth = 0;
   std::vector<int> tasks;
   std::vector<Carry> carries;
+  const Node* condition = nullptr;
   int predicate = kNone;  // The value that says whether to go on.
 };
 
@@ -43,7 +44,16 @@ struct TaskGraph {
 
 TaskGraph raise_regions(const Signature& signature, const std::vector<const Node*>& nodes);
 
+// Makes passive the tasks whose results nothing takes. Those are what only tokens were computed from.
+void drop_unused_work(TaskGraph& graph);
+
 // Puts each variable's writes in sequence, and ties each read to the write that it sees.
 void order_state(TaskGraph& graph);
+
+// By task: whether its result follows from constants and shapes alone, and so is known when its segment is specialised.
+std::vector<bool> find_foldable(const TaskGraph& graph);
+
+// Marks the work that a loop need do only once.
+void mark_invariants(TaskGraph& graph, const std::vector<bool>& is_foldable);
 
 }  // namespace graphmill::compile

@@ -1,8 +1,6 @@
 #include "graph/flow_context.h"
 
-#include <algorithm>
-
-#include "graph/explain.h"
+#include "base/error.h"
 #include "graph/graph_state.h"
 #include "graph/op_def.h"
 
@@ -22,8 +20,6 @@ Output canonical(Output predicate) {
   return predicate;
 }
 
-std::string prefix_of(const std::string& name) { return name.substr(0, name.rfind('/') + 1); }
-
 }  // namespace
 
 const FlowContext* common_context(const FlowContext* a, const FlowContext* b) {
@@ -41,6 +37,21 @@ const FlowContext* loop_of(const FlowContext* context) {
     context = context->parent;
   }
   return context;
+}
+
+bool is_body(const FlowContext* context) {
+  return context != nullptr && context->side && has_role(*context->predicate.node, OpRole::kLoopCond);
+}
+
+bool has_role(const Node& node, OpRole role) { return role_of(node) == role; }
+
+bool is_invariant_enter(const Node& node) {
+  return has_role(node, OpRole::kEnter) && node.attrs["is_constant"].as_bool();
+}
+
+bool is_loop_merge(const Node& node) {
+  return has_role(node, OpRole::kMerge) && has_role(*node.inputs[0].node, OpRole::kEnter) &&
+         !is_invariant_enter(*node.inputs[0].node);
 }
 
 const FlowContext* FlowBuilder::branch(const FlowContext* parent, Output predicate, bool side) {
@@ -105,89 +116,29 @@ void FlowBuilder::place(Node& node) {
   }
 }
 
-const Node& FlowBuilder::add(const std::string& type, const std::string& name, Outputs inputs, Attrs attrs) {
-  std::shared_ptr<const SourceTrace> trace = inputs.back().node->trace;
-  return graph_.add_node({.type = type,
-                          .name = graph_.unique_name(name),
-                          .inputs = std::move(inputs),
-                          .attrs = std::move(attrs),
-                          .trace = std::move(trace)});
+void FlowBuilder::note_landmarks(const Node& node) {
+  if (has_role(node, OpRole::kLoopCond) && node.context != nullptr) {
+    state_.conditions.try_emplace(node.context, node.output());
+  } else if (is_loop_merge(node) || (has_role(node, OpRole::kIdentity) && is_body(node.context))) {
+    state_.pivots.try_emplace(node.context, &node);
+  }
 }
 
-Output FlowBuilder::capture(Output output, const FlowContext* context, const std::string& name_prefix) {
-  const FlowContext* own = output.info().context;
-  if (output.node->graph != &graph_ || encloses(context, own)) {
-    return output;  // Adding the node that uses it says what is wrong, if anything is.
-  }
-  if (!encloses(loop_of(own), context)) {
-    fail(ErrorCode::kValueError, "'", output.name(), "' was made inside a loop and cannot be used outside it. ",
-         "Return it from the body instead.", creation_lines(*output.node));
-  }
-  std::pair key(context, output.key());
-  {
-    std::lock_guard lock(state_.mutex);
-    if (auto entry = state_.captures.find(key); entry != state_.captures.end()) {
-      return entry->second;
-    }
-  }
-  Output captured = capture_one_level(capture(output, context->parent, name_prefix), context, name_prefix);
+Output FlowBuilder::condition_of(const FlowContext* loop) const {
   std::lock_guard lock(state_.mutex);
-  return state_.captures.try_emplace(key, captured).first->second;
+  auto entry = state_.conditions.find(loop);
+  return entry == state_.conditions.end() ? Output() : entry->second;
 }
 
-Output FlowBuilder::capture_one_level(Output output, const FlowContext* context, const std::string& name_prefix) {
-  std::string ref = output.info().is_ref ? "Ref" : "";
-  if (context->is_loop()) {
-    Attrs attrs = {{"frame_name", context->frame_name}, {"is_constant", true}};
-    return add(ref + "Enter", name_prefix + "Enter", {output}, std::move(attrs)).output();
-  }
-  Output predicate = capture(context->predicate, context->parent, name_prefix);
-  return add(ref + "Switch", name_prefix + "Switch", {output, predicate}).output(context->side ? 1 : 0);
-}
-
-// A node that runs exactly when the context does, for nodes without inputs to wait on.
-const Node* FlowBuilder::pivot(const FlowContext* context, const std::string& name_prefix) {
-  {
-    std::lock_guard lock(state_.mutex);
-    if (auto entry = state_.pivots.find(context); entry != state_.pivots.end()) {
-      return entry->second;
-    }
-  }
-  expect(!context->is_loop(), "a loop has a pivot from its first variable on");
-  Output taken = capture(context->predicate, context, name_prefix);
-  const Node* node = &add("Identity", name_prefix + (context->side ? "switch_t" : "switch_f"), {taken});
+void FlowBuilder::loosen_shape(Output entered, const Shape& invariant) {
   std::lock_guard lock(state_.mutex);
-  return state_.pivots.try_emplace(context, node).first->second;
+  state_.nodes[entered.node->id].outputs[0].shape = invariant;
 }
 
-// A control edge cannot cross into a loop, so a constant that waits for the node enters in its place.
-const Node* FlowBuilder::control_source(const Node* node, const FlowContext* context, const std::string& name_prefix) {
-  if (node->graph != &graph_ || loop_of(node->context) == loop_of(context)) {
-    return node;
-  }
-  const Node& token = graph_.add_node({.type = "Const",
-                                       .name = graph_.unique_name(name_prefix + "control"),
-                                       .control_inputs = {node},
-                                       .attrs = {{"value", Tensor::scalar(DType::kBool, 1)}, {"dtype", DType::kBool}},
-                                       .trace = node->trace});
-  return capture(token.output(), loop_of(context), name_prefix).node;
-}
-
-void FlowBuilder::confine(NodeSpec& spec, const FlowContext* context) {
-  if (context == nullptr || spec.type == "Merge" || spec.type == "RefMerge") {
-    return;
-  }
-  std::string name_prefix = prefix_of(spec.name);
-  for (Output& input : spec.inputs) {
-    input = capture(input, context, name_prefix);
-  }
-  for (const Node*& source : spec.control_inputs) {
-    source = control_source(source, context, name_prefix);
-  }
-  auto is_inside = [context](Output input) { return encloses(context, input.info().context); };
-  if (std::none_of(spec.inputs.begin(), spec.inputs.end(), is_inside)) {
-    spec.control_inputs.push_back(pivot(context, name_prefix));
-  }
+void FlowBuilder::close_back_edge(const Node& merge, Output next_iteration) {
+  std::lock_guard lock(state_.mutex);
+  state_.nodes[merge.id].inputs[1] = next_iteration;
+  state_.users[next_iteration.node->id].push_back(&merge);
 }
 
 }  // namespace graphmill

@@ -8,6 +8,8 @@
 
 namespace graphmill {
 
+enum class OpRole;
+
 // One side of a predicate, or the frame of a loop. A loop's body is the true side of its LoopCond.
 struct FlowContext {
   const FlowContext* parent = nullptr;
@@ -24,5 +26,12 @@ bool encloses(const FlowContext* outer, const FlowContext* inner);
 const FlowContext* common_context(const FlowContext* a, const FlowContext* b);
 // The innermost loop around a context, itself included.
 const FlowContext* loop_of(const FlowContext* context);
+bool is_body(const FlowContext* context);
+
+bool has_role(const Node& node, OpRole role);
+// The Enter of a tensor that is the same in every iteration.
+bool is_invariant_enter(const Node& node);
+// The Merge of a loop variable. Its inputs are the Enter and the NextIteration.
+bool is_loop_merge(const Node& node);
 
 }  // namespace graphmill

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "graph/flow_context.h"
 #include "graph/graph.h"
 
 namespace graphmill {
@@ -16,6 +17,21 @@ const Shape& value_shape(Output x) {
   return variable == nullptr ? x.shape() : variable_shape(*variable);
 }
 
+// Whether x is a tensor of a loop that is being run backwards, which must save every value that is used.
+bool is_replayed(Output x) { return !encloses(loop_of(x.info().context), Building::current().scope.context); }
+
+// Asks beside x, so that a backward loop needs only the answer and not x.
+Output query(std::string_view type, Output x, Attrs attrs) {
+  if (!is_replayed(x)) {
+    return make(type, {x}, std::move(attrs));
+  }
+  BuildScope scope = Building::current().scope;
+  scope.context = x.info().context;
+  scope.control_inputs.clear();
+  Building beside_x(*x.node->graph, std::move(scope));
+  return make(type, {x}, std::move(attrs));
+}
+
 Output beside(const Term& term, Output other) { return term.output ? term.output : scalar(other.dtype(), term.number); }
 
 Output filled_like(Output x, double value, std::string_view name) {
@@ -24,10 +40,12 @@ Output filled_like(Output x, double value, std::string_view name) {
   if (value_shape(x).rank() == 0) {
     return constant(Tensor::scalar(dtype, value), name);
   }
-  if (variable == nullptr && !x.shape().is_full()) {
+  if (variable == nullptr && !x.shape().is_full() && !is_replayed(x)) {
     return make(value == 0 ? "ZerosLike" : "OnesLike", {x}, {}, name);
   }
-  return make("Fill", {shape_of(x), scalar(dtype, value)}, {}, name);
+  Output filled = make("Fill", {shape_of(x), scalar(dtype, value)}, {}, name);
+  x.node->graph->refine_shape(filled, value_shape(x));
+  return filled;
 }
 
 Output slice_of(Output vector, int64_t begin, int64_t end, Attrs masks) {
@@ -78,7 +96,7 @@ Output shape_of(Output x, DType dtype) {
   if (shape.is_full()) {
     return int_vector(shape.dims(), dtype);
   }
-  return make(handled_variable(x) == nullptr ? "Shape" : "VariableShape", {x}, {{"out_type", dtype}});
+  return query(handled_variable(x) == nullptr ? "Shape" : "VariableShape", x, {{"out_type", dtype}});
 }
 
 Output rank_of(Output x) {
@@ -94,7 +112,7 @@ Output size_of(Output x, DType dtype) {
   if (handled_variable(x) != nullptr) {
     return make("Prod", {shape_of(x, dtype), int_scalar(0)});
   }
-  return make("Size", {x}, {{"out_type", dtype}});
+  return query("Size", x, {{"out_type", dtype}});
 }
 
 Output zeros_like(Output x) { return filled_like(x, 0, "zeros_like"); }

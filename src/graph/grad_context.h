@@ -28,6 +28,9 @@ Output to_dense(const Gradient& gradient);
 // Sums `gradient` over the axes along which `input` was broadcast against `other`, and gives it the input's shape.
 Output unbroadcast(Output gradient, Output input, Output other);
 
+// Marks a host op whose result is a shape that a loop saved, so that plans are specialised on it like on any shape.
+inline constexpr const char* kHoldsShapeAttr = "_holds_shape";
+
 class GradContext {
  public:
   GradContext(const Node& node, Gradients output_gradients, std::vector<bool> needed_inputs);

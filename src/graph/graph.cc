@@ -83,7 +83,9 @@ const Node& Graph::add_node(NodeSpec spec) {
     }
     std::lock_guard lock(state_->mutex);
     FlowBuilder(*this).place(node);
-    return state_->append(node);
+    const Node& added = state_->append(node);
+    FlowBuilder(*this).note_landmarks(added);
+    return added;
   } catch (Error& error) {
     throw as_build_error(std::move(error), node);
   }

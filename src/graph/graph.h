@@ -29,6 +29,7 @@ struct BuildScope {
   std::string device;
   const FlowContext* context = nullptr;
   std::shared_ptr<const SourceTrace> trace;
+  std::string gradient_source;  // Tells the gradients being built from all others.
 };
 
 class Graph {

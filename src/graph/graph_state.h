@@ -12,6 +12,8 @@
 
 namespace graphmill {
 
+class Replay;
+
 struct Graph::State {
   // Recursive because capturing adds nodes. Never held while a message is formatted, which may wait for Python.
   mutable std::recursive_mutex mutex;
@@ -28,6 +30,8 @@ struct Graph::State {
   std::map<std::pair<const FlowContext*, std::string>, FlowContext> loops;
   std::map<std::pair<const FlowContext*, int64_t>, Output> captures;
   std::unordered_map<const FlowContext*, const Node*> pivots;
+  std::unordered_map<const FlowContext*, Output> conditions;  // By loop.
+  std::unordered_map<const FlowContext*, Replay*> replays;    // By loop.
 };
 
 // The part of a Graph that knows about branches and loops.
@@ -37,6 +41,8 @@ class FlowBuilder {
 
   // Derives the contexts of a new node and its outputs from its inputs.
   void place(Node& node);
+  // Remembers a new node if it is a loop's condition or pivot.
+  void note_landmarks(const Node& node);
   // Rewrites a node's inputs so that it runs in `context`.
   void confine(NodeSpec& spec, const FlowContext* context);
 
@@ -44,12 +50,20 @@ class FlowBuilder {
   const FlowContext* loop(const FlowContext* parent, const std::string& frame_name);
   Output capture(Output output, const FlowContext* context, const std::string& name_prefix);
 
+  Output condition_of(const FlowContext* loop) const;  // False while the loop has none.
+  void loosen_shape(Output entered, const Shape& invariant);
+  void close_back_edge(const Node& merge, Output next_iteration);
+  Replay* exchange_replay(const FlowContext* loop, Replay* replay);
+
  private:
+  static void require_visible(const Node& node, const FlowContext* own, const FlowContext* context);
+  Output replayed(Output output, const FlowContext* context, bool is_token);
   const FlowContext* join(const FlowContext* a, const FlowContext* b);
   Output capture_one_level(Output output, const FlowContext* context, const std::string& name_prefix);
   const Node* pivot(const FlowContext* context, const std::string& name_prefix);
   const Node* control_source(const Node* node, const FlowContext* context, const std::string& name_prefix);
-  const Node& add(const std::string& type, const std::string& name, Outputs inputs, Attrs attrs = {});
+  const Node& add(const std::string& type, const std::string& name, Outputs inputs, Attrs attrs,
+                  const FlowContext* context);
 
   Graph& graph_;
   Graph::State& state_;

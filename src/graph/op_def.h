@@ -12,6 +12,7 @@ namespace graphmill {
 
 class GradContext;
 class KernelContext;
+class LightContext;
 class LowerContext;
 class ShapeContext;
 struct Gradient;
@@ -23,6 +24,7 @@ struct Value;
 using ShapeRule = std::function<void(ShapeContext&)>;
 using GradientRule = std::function<std::vector<Gradient>(GradContext&)>;
 using Lowering = std::function<std::vector<ir::Value>(LowerContext&)>;
+using LightKernel = std::function<void(LightContext&)>;
 using HostKernel = std::function<std::vector<Tensor>(KernelContext&)>;
 
 // The few ops that the graph, the compiler and autodiff treat by what they are.
@@ -61,6 +63,8 @@ struct OpDef {
   Lowering lower;
   HostKernel kernel;
   std::function<bool(const Node&)> prefers_kernel;
+  // In place of those two, for a host op that loops run so often that it must not allocate.
+  LightKernel light_kernel;
   // Lets a node's lowering do without the value of an input that the schema marks `static`, such as a slice's offset,
   // so that plans are not specialised on it. The shape rule then sees what was known when the node was made.
   std::function<bool(const Node&, int input)> can_vary;

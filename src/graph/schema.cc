@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <utility>
 
 #include "base/error.h"
 
@@ -130,6 +131,7 @@ class SchemaParser {
     ArgDef arg{.name = word()};
     require(":");
     arg.is_static = accept_word("static");
+    arg.is_token = accept_word("token");
     if (accept_word("reads")) {
       arg.access = VariableAccess::kReads;
     } else if (accept_word("writes")) {

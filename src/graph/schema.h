@@ -3,7 +3,7 @@
 //   (a: T, b: T; transpose_a: bool = false) -> (product: T) where T: floating | int32, Tidx: index = int32
 //
 // Before the semicolon come tensor inputs, after it attributes.
-//   argument    name: [static] [reads | writes] [ref] [N *] TYPE
+//   argument    name: [static | token] [reads | writes] [ref] [N *] TYPE
 //   TYPE        a dtype, or a name that `where` declares
 //   attribute   name: KIND [>= minimum] [= default]
 //   KIND        int, float, bool, string, shape, tensor, type, list(KIND) or {'SAME', 'VALID'}
@@ -14,6 +14,7 @@
 //
 // `N *` makes a list of N tensors, and declares the int attribute N with a minimum of 1 unless the schema does.
 // `static` marks an input whose value decides a shape: rules get its value, and plans are specialised on it.
+// `token` marks a float scalar that only orders ops, such as a TensorArray's flow: a run passes zero in its place.
 // `reads` and `writes` mark an input that is a variable, by `ref` or `resource`: rules see the variable's value in its
 // place. A `ref` output refers to the variable of the first such input.
 #pragma once
@@ -37,6 +38,7 @@ struct ArgDef {
   std::string number_attr;
   bool is_ref = false;
   bool is_static = false;
+  bool is_token = false;
   VariableAccess access = VariableAccess::kNone;
 
   bool is_list() const { return !number_attr.empty() || !type_list_attr.empty(); }

@@ -141,7 +141,8 @@ struct Instruction {
 
 struct ProgramOutput {
   int value;
-  int overwrites = -1;  // The input, of the same dtype and shape, whose buffer must end up holding it.
+  int overwrites = -1;         // The input, of the same dtype and shape, whose buffer must end up holding it.
+  bool owns_elements = false;  // It may not share them with an input, a constant or another output.
 };
 
 struct Program {

@@ -4,8 +4,10 @@
 
 #include "graph/explain.h"
 #include "graph/kernel_context.h"
+#include "graph/light_context.h"
 #include "graph/op_def.h"
 #include "graph/shape_context.h"
+#include "runtime/steady_loop.h"
 
 namespace graphmill {
 namespace {
@@ -14,21 +16,13 @@ using compile::Operand;
 using compile::Result;
 using compile::SegmentInput;
 
-// Takes the locks in one order everywhere, so that runs cannot deadlock.
-std::vector<std::unique_lock<std::mutex>> lock_updates(const compile::Segment& segment, const PreparedRun& prepared) {
-  std::vector<std::mutex*> mutexes;
-  for (const SegmentInput& input : segment.inputs) {
-    if (input.is_locked) {
-      mutexes.push_back(&prepared.variables[input.index]->update_mutex);
-    }
+Tensors copies_of(std::span<const Tensor* const> tensors) {
+  Tensors copies;
+  copies.reserve(tensors.size());
+  for (const Tensor* tensor : tensors) {
+    copies.push_back(*tensor);
   }
-  std::sort(mutexes.begin(), mutexes.end(), std::less<>());
-  std::vector<std::unique_lock<std::mutex>> locks;
-  locks.reserve(mutexes.size());
-  for (std::mutex* mutex : mutexes) {
-    locks.emplace_back(*mutex);
-  }
-  return locks;
+  return copies;
 }
 
 void apply_shape_rule(const Node& node, const Tensors& inputs) {
@@ -55,17 +49,22 @@ Executor::Executor(const PreparedRun& prepared, RunState& state, compile::Worksp
       store_(store),
       interruption_(interruption),
       optimize_(optimize) {
-  state.slots.resize(prepared.plan.slot_count);
-  state.segments.resize(prepared.plan.segment_count);
+  if (!state.is_set_up) {
+    state.set_up(prepared);
+  }
 }
 
 Executor::~Executor() {
   clear(slots_);
-  if (!has_finished_) {
-    for (SegmentState& segment : state_.segments) {
-      clear(segment.inputs);
-      clear(segment.outputs);
-    }
+  if (has_finished_) {
+    return;
+  }
+  for (SegmentState& segment : state_.segments) {
+    clear(segment.pins);
+    clear(segment.replacements);
+  }
+  for (HostCallState& call : state_.host_calls) {
+    clear(call.pins);
   }
 }
 
@@ -77,11 +76,19 @@ std::vector<Tensor> Executor::run(std::span<const Tensor> feeds) {
   return take_results();
 }
 
-void Executor::run_steps(const std::vector<compile::Step>& steps) {
+bool Executor::is_due(const compile::Step& step) const {
+  return (step.once == compile::kNone || state_.has_run[step.once] == 0) &&
+         std::all_of(step.guards.begin(), step.guards.end(), [this](const auto& guard) { return holds(guard); });
+}
+
+void Executor::run_steps(std::span<const compile::Step> steps) {
   for (const compile::Step& step : steps) {
-    if (std::all_of(step.guards.begin(), step.guards.end(), [this](const auto& guard) { return holds(guard); })) {
+    if (is_due(step)) {
       interruption_.check();
       std::visit([this](const auto& action) { run_action(action); }, step.action);
+      if (step.once != compile::kNone) {
+        state_.has_run[step.once] = 1;
+      }
     }
     for (int slot : step.released_slots) {
       slots_[slot] = Tensor();
@@ -100,10 +107,25 @@ bool Executor::holds(const compile::Guard& guard) const {
   return *static_cast<const bool*>(predicate.data()) == guard.side;
 }
 
+bool Executor::goes_on(const compile::Loop& loop) const { return holds({loop.predicate_slot, true, loop.condition}); }
+
 void Executor::run_action(const compile::Loop& loop) {
-  while (true) {
-    run_steps(loop.steps);
-    if (!*static_cast<const bool*>(slots_[loop.predicate_slot].data())) {
+  for (const compile::Step& step : loop.steps) {
+    if (step.once != compile::kNone) {
+      state_.has_run[step.once] = 0;
+    }
+  }
+  // Trying for the steady form costs about as much as a few iterations, so it is tried less and less often.
+  constexpr uint64_t kFirstTry = 4;
+  uint64_t next_try = kFirstTry;
+  for (uint64_t iteration = 0;; ++iteration) {
+    size_t first_step = 0;
+    if (iteration == next_try && optimize_) {
+      next_try *= 2;
+      first_step = SteadyLoop(*this, loop).run();
+    }
+    run_steps(std::span(loop.steps).subspan(first_step));
+    if (!goes_on(loop)) {
       return;
     }
     for (const compile::Carry& carry : loop.carries) {
@@ -120,104 +142,117 @@ void Executor::detach_slots_from(const Tensor& variable_value) {
   }
 }
 
-void Executor::gather_inputs(const compile::Segment& segment, SegmentState& state) {
-  state.inputs.resize(segment.inputs.size());
+void Executor::pin_variables(const compile::Segment& segment, SegmentState& state) {
   for (size_t i = 0; i < segment.inputs.size(); ++i) {
     const SegmentInput& input = segment.inputs[i];
     if (input.is_variable) {
-      state.inputs[i] = prepared_.variables[input.index]->pin();
-      if (input.is_written && slots_may_share_ && state.inputs[i]) {
-        detach_slots_from(state.inputs[i]);
+      state.pins[i] = prepared_.variables[input.index]->pin();
+      if (input.is_written && slots_may_share_ && state.pins[i]) {
+        detach_slots_from(state.pins[i]);
       }
-    }
-  }
-  for (size_t i = 0; i < segment.inputs.size(); ++i) {
-    if (!segment.inputs[i].is_variable) {
-      state.inputs[i] = slots_[segment.inputs[i].index];
     }
   }
 }
 
-void Executor::deliver_outputs(const compile::Segment& segment, SegmentState& state) {
+void Executor::deliver_replacements(const compile::Segment& segment, SegmentState& state) {
   const std::vector<Result>& results = state.latest->executable.results();
   size_t next = 0;
   for (const SegmentInput& input : segment.inputs) {
     if (!input.is_written) {
       continue;
     }
-    if (Tensor value = std::move(state.outputs[next])) {
+    if (Tensor value = std::move(state.replacements[next])) {
       prepared_.variables[input.index]->replace(results[next].kind == Result::Kind::kFresh ? value : value.clone());
     }
     ++next;
   }
   for (const compile::SegmentOutput& output : segment.outputs) {
-    slots_may_share_ = slots_may_share_ || results[next].kind != Result::Kind::kFresh;
-    slots_[output.slot] = std::move(state.outputs[next++]);
+    slots_may_share_ = slots_may_share_ || (results[next].kind != Result::Kind::kFresh && !results[next].is_in_place);
+    if (output.replaces != compile::kNone && !results[next].is_in_place) {
+      slots_[output.slot] = std::move(state.replacements[next]);
+    }
+    ++next;
   }
-  clear(state.inputs);
+  clear(state.pins);
+}
+
+void Executor::fail_in(const compile::Segment& segment, Error& error) {
+  if (error.origin == kNoOrigin) {  // The run was stopped.
+    throw std::move(error);
+  }
+  Tensors inputs = copies_of(state_.segments[segment.id].inputs);
+  throw compile::explain_failure(std::move(error), prepared_.plan, segment, inputs, store_);
 }
 
 void Executor::run_action(const compile::Segment& segment) {
   SegmentState& state = state_.segments[segment.id];
-  std::vector<std::unique_lock<std::mutex>> locks = lock_updates(segment, prepared_);
-  gather_inputs(segment, state);
+  UpdateLocks locks(state);
+  pin_variables(segment, state);
   if (!state.latest || !state.latest->matches(state.inputs)) {
-    state.latest = prepared_.caches[segment.id].get(prepared_.plan, segment, state.inputs, store_, optimize_);
-    state.outputs.resize(state.latest->executable.results().size());
+    state.latest =
+        prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, optimize_);
   }
-  // What the last iteration of a loop left in the slots can be filled again.
-  auto reusable = state.outputs.end() - static_cast<ptrdiff_t>(segment.outputs.size());
   for (const compile::SegmentOutput& output : segment.outputs) {
-    *reusable++ = std::move(slots_[output.slot]);
+    Tensor& slot = slots_[output.slot];
+    if (output.replaces != compile::kNone && slot && !slot.is_exclusive()) {
+      slot = slot.clone();  // A loop's first state belongs to whoever made it.
+    }
   }
   try {
-    state.latest->executable.run(state.inputs, state.outputs, workspace_);
+    state.latest->executable.run(state.inputs, state.outputs, workspace_, [this] { interruption_.check_now(); });
   } catch (Error& error) {
-    locks.clear();
-    throw compile::explain_failure(std::move(error), prepared_.plan, segment, state.inputs, store_);
+    fail_in(segment, error);
   }
-  deliver_outputs(segment, state);
+  deliver_replacements(segment, state);
 }
 
-Tensor Executor::host_operand(const Operand& operand) const {
-  if (operand.kind == Operand::Kind::kConstant) {
-    return operand.constant;
+void Executor::call_host_kernel(const Node& node, HostCallState& state) {
+  if (node.def->light_kernel) {
+    LightContext context(node, state.inputs, state.outputs);
+    node.def->light_kernel(context);
+    return;
   }
-  bool is_variable = operand.kind == Operand::Kind::kVariable;
-  Tensor tensor = is_variable ? prepared_.variables[operand.id]->pin() : slots_[operand.id];
-  if (!tensor) {
-    compile::fail_without_value((is_variable ? prepared_.plan.variables : prepared_.plan.snapshot_sources)[operand.id]);
+  Tensors inputs = copies_of(state.inputs);
+  if (node.def->shape) {
+    apply_shape_rule(node, inputs);
   }
-  return tensor;
+  KernelContext context(node, inputs, store_);
+  Tensors results = node.def->kernel(context);
+  expect(results.size() == state.outputs.size(), "a kernel gives a tensor for each output");
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (state.outputs[i] != nullptr) {
+      expect(results[i] && results[i].dtype() == node.outputs[i].dtype, "a kernel gives the dtypes of its schema");
+      *state.outputs[i] = std::move(results[i]);
+    }
+  }
 }
 
 void Executor::run_action(const compile::HostCall& call) {
-  const Node& node = *call.node;
-  Tensors inputs;
-  Tensors results;
+  HostCallState& state = state_.host_calls[call.id];
+  const compile::Plan& plan = prepared_.plan;
+  bool has_pins = false;
   try {
-    for (const Operand& operand : call.operands) {
-      inputs.push_back(host_operand(operand));
-      slots_may_share_ = slots_may_share_ || operand.kind == Operand::Kind::kVariable;
+    for (size_t i = 0; i < call.operands.size(); ++i) {
+      const Operand& operand = call.operands[i];
+      bool is_variable = operand.kind == Operand::Kind::kVariable;
+      if (is_variable) {
+        state.pins[i] = prepared_.variables[operand.id]->pin();
+        has_pins = slots_may_share_ = true;
+      }
+      if (!*state.inputs[i]) {
+        compile::fail_without_value((is_variable ? plan.variables : plan.snapshot_sources)[operand.id]);
+      }
     }
-    if (node.def->shape) {
-      apply_shape_rule(node, inputs);
-    }
-    KernelContext context(node, inputs, store_);
-    results = node.def->kernel(context);
-    expect(results.size() == call.result_slots.size(), "a kernel gives a tensor for each output");
+    call_host_kernel(*call.node, state);
   } catch (Error& error) {
     std::vector<Shape> shapes;
-    for (const Tensor& input : inputs) {
-      shapes.emplace_back(input.dims());
+    for (const Tensor* input : state.inputs) {
+      shapes.push_back(*input ? Shape(input->dims()) : Shape::unknown());
     }
-    throw explained(std::move(error), node, shapes);
+    throw explained(std::move(error), *call.node, shapes);
   }
-  for (size_t i = 0; i < results.size(); ++i) {
-    if (call.result_slots[i] != compile::kNone) {
-      expect(results[i] && results[i].dtype() == node.outputs[i].dtype, "a kernel gives the dtypes of its schema");
-      slots_[call.result_slots[i]] = std::move(results[i]);
-    }
+  if (has_pins) {
+    clear(state.pins);
   }
 }
 

@@ -17,16 +17,21 @@ class Executor {
   std::vector<Tensor> run(std::span<const Tensor> feeds);
 
  private:
-  void run_steps(const std::vector<compile::Step>& steps);
+  friend class SteadyLoop;
+
+  void run_steps(std::span<const compile::Step> steps);
+  bool is_due(const compile::Step& step) const;
   bool holds(const compile::Guard& guard) const;
   void run_action(const compile::Segment& segment);
   void run_action(const compile::HostCall& call);
   void run_action(const compile::Loop& loop);
+  bool goes_on(const compile::Loop& loop) const;
 
-  void gather_inputs(const compile::Segment& segment, SegmentState& state);
+  void pin_variables(const compile::Segment& segment, SegmentState& state);
   void detach_slots_from(const Tensor& variable_value);
-  void deliver_outputs(const compile::Segment& segment, SegmentState& state);
-  Tensor host_operand(const compile::Operand& operand) const;
+  void deliver_replacements(const compile::Segment& segment, SegmentState& state);
+  [[noreturn]] void fail_in(const compile::Segment& segment, Error& error);
+  void call_host_kernel(const Node& node, HostCallState& state);
   std::vector<Tensor> take_results();
 
   const PreparedRun& prepared_;
@@ -39,6 +44,26 @@ class Executor {
   bool has_finished_ = false;
   // Whether a slot may share its elements with a variable, which must then not be updated under it.
   bool slots_may_share_ = false;
+};
+
+// Holds the locks of a segment's atomic updates.
+class UpdateLocks {
+ public:
+  explicit UpdateLocks(const SegmentState& state) : locks_(state.locks) {
+    for (std::mutex* lock : locks_) {
+      lock->lock();
+    }
+  }
+  UpdateLocks(const UpdateLocks&) = delete;
+  UpdateLocks& operator=(const UpdateLocks&) = delete;
+  ~UpdateLocks() {
+    for (std::mutex* lock : locks_) {
+      lock->unlock();
+    }
+  }
+
+ private:
+  const std::vector<std::mutex*>& locks_;
 };
 
 }  // namespace graphmill

@@ -1,6 +1,7 @@
 // Stops a run when its time is up, its session closes, or the caller's poll says so.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
@@ -31,12 +32,6 @@ class Interruption {
     }
   }
 
- private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr auto kClockPeriod = std::chrono::microseconds(200);
-  static constexpr auto kPollPeriod = std::chrono::milliseconds(20);
-  static constexpr int kLongestCountdown = 1024;
-
   void check_now() {
     if (is_closed_.load(std::memory_order_relaxed)) {
       fail(ErrorCode::kCancelled, "the session was closed during the run.");
@@ -53,6 +48,12 @@ class Interruption {
       options_.poll();
     }
   }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr auto kClockPeriod = std::chrono::microseconds(200);
+  static constexpr auto kPollPeriod = std::chrono::milliseconds(20);
+  static constexpr int kLongestCountdown = 1024;
 
   const RunOptions& options_;
   const std::atomic<bool>& is_closed_;

@@ -9,17 +9,34 @@
 
 namespace graphmill {
 
-// What a run remembers of a segment, so that a warm one neither locks nor hashes.
+// What a run remembers of a segment, so that a warm one neither locks a cache nor hashes.
 struct SegmentState {
   std::shared_ptr<const Specialization> latest;
-  std::vector<Tensor> inputs;
-  std::vector<Tensor> outputs;
+  std::vector<const Tensor*> inputs;  // Slots, or the pins of variables.
+  std::vector<Tensor*> outputs;       // Slots, or replacements.
+  std::vector<Tensor> pins;           // By input.
+  std::vector<Tensor> replacements;   // By output, for those that take the place of an input.
+  std::vector<std::mutex*> locks;     // Sorted, so that runs cannot deadlock.
+  std::vector<void*> arguments;       // Bound once by a steady loop.
 };
 
-// Between runs it holds no tensor.
+struct HostCallState {
+  std::vector<const Tensor*> inputs;
+  std::vector<Tensor*> outputs;  // Null where nobody needs the result.
+  std::vector<Tensor> pins;      // By input.
+};
+
+class PreparedRun;
+
+// The working memory of one run. Between runs it holds no tensor.
 struct RunState {
+  void set_up(const PreparedRun& prepared);
+
+  bool is_set_up = false;
   std::vector<Tensor> slots;
   std::vector<SegmentState> segments;
+  std::vector<HostCallState> host_calls;
+  std::vector<uint8_t> has_run;  // By the number of a step that runs once per loop.
 };
 
 class PreparedRun {

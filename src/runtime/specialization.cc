@@ -50,8 +50,9 @@ Specialization::Specialization(const compile::Segment& segment, std::span<const 
   }
 }
 
-bool Specialization::matches(std::span<const Tensor> inputs) const {
-  return std::equal(inputs.begin(), inputs.end(), examples_.begin(), [](const Tensor& input, const Tensor& example) {
+bool Specialization::matches(std::span<const Tensor* const> inputs) const {
+  return std::equal(inputs.begin(), inputs.end(), examples_.begin(), [](const Tensor* given, const Tensor& example) {
+    const Tensor& input = *given;
     if (!input || !example) {
       return !input && !example;
     }

@@ -14,7 +14,7 @@ class Specialization {
  public:
   Specialization(const compile::Segment& segment, std::span<const Tensor> inputs, compile::Executable executable);
 
-  bool matches(std::span<const Tensor> inputs) const;
+  bool matches(std::span<const Tensor* const> inputs) const;
   // Tensors that match, without elements unless they are keyed.
   const std::vector<Tensor>& examples() const { return examples_; }
 

@@ -1,0 +1,66 @@
+// The resource behind a TensorArray's handle. It belongs to one run, and so to one thread.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "data/tensor_sequence.h"
+
+namespace graphmill::data {
+
+struct TensorArrayOptions {
+  DType dtype;
+  Shape element_shape = Shape::unknown();
+  bool can_grow = false;
+  bool clears_after_read = false;
+  bool has_identical_shapes = false;
+};
+
+class TensorArray final : public Box {
+ public:
+  using Element = TensorSequence::Element;
+
+  static Tensor make_handle(TensorArrayOptions options, int64_t size);
+  // Raises InvalidArgument for any other resource.
+  static TensorArray& of(const Tensor& handle);
+
+  // The array of this one's gradients for one call of tf.gradients. Its writes add up, and what nobody wrote is zero.
+  Tensor gradient_handle(const std::string& source);
+
+  DType dtype() const { return options_.dtype; }
+  int64_t size() const { return contents_->size; }
+  const Shape& element_shape() const { return options_.element_shape; }
+  void require_dtype(DType dtype) const;
+  void require_room_for_exactly(int64_t count) const;
+  // Lets an array that is given no rows still know their shape.
+  void learn_element_shape(const Dims& dims);
+
+  // The element stays valid until the next write or read.
+  Element read(int64_t index);
+  void write(int64_t index, const Element& value);
+  // Elements that have been read, joined without a copy if they are the first ones and lie in one buffer.
+  Tensor share_first(int64_t count, Dims dims) const;
+
+ private:
+  struct Contents {
+    TensorSequence elements;
+    int64_t size;
+    std::shared_ptr<const Contents> primal;  // Of a gradient array: where to find the shape of a zero.
+  };
+
+  TensorArray(TensorArrayOptions options, int64_t size);
+  bool is_gradient() const { return contents_->primal != nullptr; }
+  bool was_read(int64_t index) const { return index < static_cast<int64_t>(was_read_.size()) && was_read_[index]; }
+  void mark_read(int64_t index, bool is_read);
+  Element zeros_for(int64_t index);
+  void check_shape(int64_t index, const Dims& dims);
+
+  TensorArrayOptions options_;
+  std::shared_ptr<Contents> contents_;
+  std::vector<bool> was_read_;
+  Tensor zeros_;
+  std::map<std::string, Tensor> gradients_;
+};
+
+}  // namespace graphmill::data

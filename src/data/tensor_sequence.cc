@@ -1,0 +1,82 @@
+#include "data/tensor_sequence.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace graphmill::data {
+namespace {
+
+// An array whose later elements are smaller, or never written, should not cost its first element's size throughout.
+constexpr int64_t kMostBytesOnTrust = int64_t{256} << 20;
+
+Tensor copy_of(const TensorSequence::Element& element) {
+  Tensor copy(element.holder.dtype(), element.dims);
+  copy.copy_from(0, element.holder, element.offset, element.size);
+  return copy;
+}
+
+}  // namespace
+
+TensorSequence::Element TensorSequence::at(int64_t index) const {
+  if (is_uniform()) {
+    return {rows_, index * row_size_, row_dims_, row_size_};
+  }
+  const Tensor& own = separate_[index];
+  return {own, 0, own.dims(), own.size()};
+}
+
+void TensorSequence::reserve(int64_t count) {
+  int64_t capacity = rows_ ? rows_.dims()[0] : 0;
+  if (count <= capacity) {
+    return;
+  }
+  int64_t row_bytes = std::max<int64_t>(row_size_ * static_cast<int64_t>(dtype_size(dtype_)), 1);
+  int64_t trusted = std::min(expected_count_, kMostBytesOnTrust / row_bytes);
+  Tensor grown(dtype_, {std::max({count, 2 * capacity, trusted}), row_size_});
+  if (rows_) {
+    grown.copy_from(0, rows_, 0, rows_.size());
+  }
+  rows_ = std::move(grown);
+}
+
+void TensorSequence::separate() {
+  std::vector<Tensor> tensors(is_set_.size());
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    if (is_set_[index]) {
+      tensors[index] = copy_of(at(static_cast<int64_t>(index)));
+    }
+  }
+  separate_ = std::move(tensors);
+  rows_ = Tensor();
+}
+
+void TensorSequence::set(int64_t index, const Element& value) {
+  if (is_set_.empty()) {
+    row_dims_ = value.dims;
+    row_size_ = value.size;
+  } else if (is_uniform() && value.dims != row_dims_) {
+    separate();
+  }
+  if (is_uniform()) {
+    reserve(index + 1);
+    rows_.copy_from(index * row_size_, value.holder, value.offset, value.size);
+  } else {
+    separate_.resize(std::max<size_t>(separate_.size(), index + 1));
+    separate_[index] = copy_of(value);
+  }
+  if (std::cmp_equal(index, is_set_.size())) {
+    is_set_.push_back(true);
+  } else {
+    is_set_.resize(std::max<size_t>(is_set_.size(), index + 1));
+    is_set_[index] = true;
+  }
+}
+
+Tensor TensorSequence::share_first(int64_t count, Dims dims) const {
+  if (!is_uniform() || !rows_ || count * row_size_ != element_count(dims)) {
+    return {};
+  }
+  return Tensor::borrowing(dtype_, std::move(dims), rows_.data(), std::make_shared<Tensor>(rows_));
+}
+
+}  // namespace graphmill::data
