@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -178,6 +179,19 @@ class SessionHandle {
     session_.close();
   }
 
+  // Shows the collector what the plans hold. A callback that uses its session closes a cycle through them.
+  int visit_objects(visitproc visit, void* arg) const {
+    for (const auto& [hash, plan] : plans_) {
+      for (const nb::object& object : plan->objects) {
+        Py_VISIT(object.ptr());
+      }
+      for (const Recipe& recipe : plan->recipes) {
+        Py_VISIT(recipe.combine.ptr());
+      }
+    }
+    return 0;
+  }
+
  private:
   // `objects` comes with the fetched leaves. `values` gets one value for each of the plan's feeds.
   std::shared_ptr<const Plan> find_plan(nb::handle graph, Objects objects, nb::handle feed_dict, Objects& values) {
@@ -258,8 +272,14 @@ nb::object run(SessionHandle& session, nb::handle graph, nb::handle fetches, nb:
   return results;
 }
 
+int traverse(PyObject* self, visitproc visit, void* arg) {
+  Py_VISIT(Py_TYPE(self));
+  return nb::inst_ready(self) ? nb::inst_ptr<SessionHandle>(self)->visit_objects(visit, arg) : 0;
+}
+
 void bind(nb::module_& module) {
-  nb::class_<SessionHandle>(module, "Session")
+  static std::array<PyType_Slot, 2> slots{{{Py_tp_traverse, reinterpret_cast<void*>(traverse)}, {0, nullptr}}};
+  nb::class_<SessionHandle>(module, "Session", nb::type_slots(slots.data()))
       .def(nb::init<const GraphHandle&, int, bool>())
       .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a)
       .def("describe", &SessionHandle::describe, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none())

@@ -136,7 +136,7 @@ def _converts(value: Any) -> bool:
 
 
 def _results(schema: OpSchema, op: Operation) -> Any:
-    if not schema.outputs:
+    if not schema.outputs or (schema.is_stateful and not op._outputs):
         return op
     if len(schema.outputs) == 1:
         arg = schema.outputs[0]

@@ -36,6 +36,7 @@ class Graph:
         self._collections: dict[Any, list[Any]] = {}
         self._unfeedable: set[Tensor] = set()
         self._unfetchable: set[int] = set()
+        self._functions: list[object] = []  # Keeps alive the callbacks and gradient rules that its nodes name.
         self.seed: int | None = None
 
     @property
