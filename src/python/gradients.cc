@@ -3,6 +3,7 @@
 
 #include <nanobind/stl/string.h>
 
+#include "autodiff/tape.h"
 #include "graph/flow_context.h"
 #include "python/binding.h"
 
@@ -30,8 +31,33 @@ nb::str rule_name(const Node& node) {
   return to_str(overridden == nullptr ? node.type : overridden->as_string());
 }
 
+std::vector<autodiff::NodeSpan> to_spans(nb::handle spans) {
+  std::vector<autodiff::NodeSpan> converted;
+  for (nb::handle span : spans) {
+    converted.push_back({nb::cast<int>(span[0]), nb::cast<int>(span[1])});
+  }
+  return converted;
+}
+
+autodiff::Tape to_tape(nb::handle tape) {
+  autodiff::Tape converted{.spans = to_spans(tape.attr("spans"))};
+  for (nb::handle watch : nb::object(tape.attr("watches"))) {
+    converted.watches.push_back({to_output(watch[0]), nb::cast<int>(watch[1])});
+  }
+  return converted;
+}
+
+nb::list variables_used(nb::handle graph, nb::handle spans) {
+  const auto& handle = nb::cast<const GraphHandle&>(graph.attr("_core"));
+  nb::list operations;
+  for (const Node* variable : autodiff::variables_used(*handle.graph, to_spans(spans))) {
+    operations.append(wrap(graph, *variable));
+  }
+  return operations;
+}
+
 nb::list gradients(nb::handle graph, nb::handle ys, nb::handle xs, nb::handle seeds, nb::handle stop_at,
-                   bool zeros_if_unconnected, const nb::dict& rules, nb::handle call_rule) {
+                   bool zeros_if_unconnected, const nb::dict& rules, nb::handle call_rule, nb::handle tape) {
   autodiff::Options options{
       .seeds = to_gradients(seeds), .stop_at = to_outputs(stop_at), .zeros_if_unconnected = zeros_if_unconnected};
   if (rules.size() > 0) {
@@ -43,10 +69,18 @@ nb::list gradients(nb::handle graph, nb::handle ys, nb::handle xs, nb::handle se
     };
   }
   PythonBuilding building(graph);
+  if (!tape.is_none()) {
+    return wrap_all(graph, autodiff::taped_gradients(to_tape(tape), to_outputs(ys), to_outputs(xs), options));
+  }
   return wrap_all(graph, autodiff::gradients(to_outputs(ys), to_outputs(xs), options));
 }
 
-void bind(nb::module_& module) { module.def("gradients", gradients); }
+void bind(nb::module_& module) {
+  using nb::literals::operator""_a;
+  module.def("gradients", gradients, "graph"_a, "ys"_a, "xs"_a, "seeds"_a, "stop_at"_a, "zeros_if_unconnected"_a,
+             "rules"_a, "call_rule"_a, "tape"_a.none());
+  module.def("variables_used", variables_used);
+}
 
 const Bindings kBindings(bind);
 

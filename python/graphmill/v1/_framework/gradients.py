@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import enum
-from typing import Any, Callable, TypeVar
+import itertools
+import weakref
+from contextlib import AbstractContextManager
+from typing import Any, Callable, NamedTuple, TypeVar
 
 from graphmill import _core
 from graphmill.v1._exports import export
@@ -21,6 +24,14 @@ from graphmill.v1._framework.tracebacks import drop_own_frames
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
 _rules: dict[str, Callable[..., Any]] = {}
+_rule_numbers = itertools.count()
+
+
+class Tape(NamedTuple):
+    """Limits gradients to what a GradientTape has recorded."""
+
+    spans: list[tuple[int, int]]  # The ranges of node ids for which it was on.
+    watches: list[tuple[Tensor, int]]  # Each with the id of the first node for which it counts.
 
 
 @export("AggregationMethod")
@@ -67,6 +78,14 @@ def no_gradient(op_type: str) -> None:
     RegisterGradient(op_type)(lambda op, *_: [None] * len(op.inputs))
 
 
+def gradient_rule(graph: Graph, op_type: str, rule: Callable[..., Any]) -> AbstractContextManager[None]:
+    """Returns a context in which new ops of a type get a rule of their own, which is freed with the graph."""
+    name = f"CustomGradient-{next(_rule_numbers)}"
+    graph._functions.append(rule)
+    _rules[name] = weakref.proxy(rule, lambda _: _rules.pop(name))
+    return graph.gradient_override_map({op_type: name})
+
+
 @export("gradients")
 def gradients(
     ys: Any,
@@ -85,6 +104,19 @@ def gradients(
     """
     if aggregation_method not in (None, 0, 1, 2):
         raise ValueError(f"aggregation_method must be one of tf.AggregationMethod, but got {aggregation_method!r}.")
+    return differentiate(ys, xs, grad_ys, name, unconnected_gradients, stop_gradients)
+
+
+def differentiate(
+    ys: Any,
+    xs: Any,
+    grad_ys: Any,
+    name: str | None,
+    unconnected_gradients: UnconnectedGradients | str = UnconnectedGradients.NONE,
+    stop_gradients: Any = None,
+    tape: Tape | None = None,
+) -> list[Any]:
+    """Does what tf.gradients does, through all operations or those on a tape."""
     wants_zeros = UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
     ys, xs = as_list(ys), as_list(xs)
     seeds = [None] * len(ys) if grad_ys is None else as_list(grad_ys)
@@ -96,9 +128,9 @@ def gradients(
         first_node = graph.version
         ys = [convert(y, name="y") for y in ys]
         seeds = [_as_seed(seed, y) for seed, y in zip(seeds, ys)]
-        sources, stops = [_as_source(x) for x in xs], [_as_source(stop) for stop in stops]
+        sources, stops = [as_source(x) for x in xs], [as_source(stop) for stop in stops]
         try:
-            found = _core.gradients(graph, ys, sources, seeds, stops, wants_zeros, _rules, _call_rule)
+            found = _core.gradients(graph, ys, sources, seeds, stops, wants_zeros, _rules, _call_rule, tape)
         except Exception as error:
             drop_own_frames(error)
             raise
@@ -106,7 +138,7 @@ def gradients(
         return found
 
 
-def _as_source(x: Any) -> Tensor:
+def as_source(x: Any) -> Tensor:
     if x is None or isinstance(x, Operation):
         raise TypeError(f"Gradients are taken with respect to tensors and variables, but got {x!r}.")
     if isinstance(x, IndexedSlices):

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 class Operation:
     """A node of a graph, which takes tensors and makes others. Functions such as tf.matmul create them."""
 
+    _variable: Any = None  # The tf.Variable that it declares, if any.
+
     def __init__(self, graph: Graph, node_id: int) -> None:
         self._graph = graph
         self._id = node_id

@@ -95,6 +95,7 @@ class Variable(TensorOperators):
         with name_scope(name, "Variable", graph_hints) as scope, init_scope():
             self._initial_value = _build_initial_value(initial_value, dtype, scope)
             self._declare(scope, shape, validate_shape)
+        self._source.op._variable = self
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
         self.graph.add_to_collections([*keys, GraphKeys.TRAINABLE_VARIABLES] if self._trainable else keys, self)
 
