@@ -1,6 +1,24 @@
 """graphmill runs TensorFlow 1.x programs unchanged. The API itself is `graphmill.v1`."""
 
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from graphmill._import_hook import install
 
-__all__ = ["__version__", "install"]
+if _TYPE_CHECKING:
+    from graphmill._numpy_function import numpy_function
+
+__all__ = ["__version__", "install", "numpy_function"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    """Loads the engine and NumPy only when they are needed: every child of `graphmill run` imports this module."""
+    if name != "numpy_function":
+        raise AttributeError(f"module 'graphmill' has no attribute '{name}'")
+    from graphmill._numpy_function import numpy_function
+
+    return numpy_function
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
