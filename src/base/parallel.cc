@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <exception>
 #include <mutex>
+
+#include "base/team.h"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -32,61 +33,25 @@ void set_float_mode(uint64_t /*mode*/) {}
 
 thread_local int thread_limit = 0;
 
-// libgomp gives each calling thread a team of its own, so only one caller at a time may start one.
 std::atomic<bool> team_is_taken = false;
 
-// libgomp's threads do not survive a fork, so a child never gets the team.
+// Threads do not survive a fork, and a child is usually one of many, so it never gets the team.
 const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { team_is_taken = true; });
 
-using Clock = std::chrono::steady_clock;
-
-// When other processes hold the cores, the team spins through whole time slices at its barriers, and a 30 µs kernel
-// takes 8 ms. Whoever sees that works alone for a while. Only the holder of the team uses this.
-class Congestion {
- public:
-  bool is_likely(Clock::time_point now) const { return now < alone_until_; }
-
-  void observe(Clock::time_point end, Clock::duration elapsed, Clock::duration own_work) {
-    Clock::duration wasted = elapsed - 4 * own_work;
-    if (wasted > kTolerated) {
-      // Alone for ever longer while it keeps happening, so that finding out costs a few per cent at most.
-      factor_ = end - alone_until_ < kMemory ? std::min(2 * factor_, kLargestFactor) : 1;
-      alone_until_ = end + factor_ * std::min<Clock::duration>(wasted, kMemory);
-    }
-  }
-
- private:
-  static constexpr auto kTolerated = std::chrono::milliseconds(1);
-  static constexpr auto kMemory = std::chrono::milliseconds(30);
-  static constexpr int kLargestFactor = 32;
-
-  Clock::time_point alone_until_;
-  int factor_ = 1;
-};
-
-Congestion congestion;
-
-// Returns false, having done nothing, if the team is of no use now.
+// Returns false, having done nothing, if somebody else has the team.
 bool run_on_team(int count, FunctionRef<void(int)> task) {
   if (team_is_taken.exchange(true, std::memory_order_acquire)) {
     return false;
   }
-  Clock::time_point start = Clock::now();
-  if (congestion.is_likely(start)) {
-    team_is_taken.store(false, std::memory_order_release);
-    return false;
-  }
-  Clock::duration own_work{};
+  static auto* const team = new Team;
   std::mutex mutex;
   std::exception_ptr failure;
   int failed_task = count;
-  uint64_t mode = float_mode();
-#pragma omp parallel num_threads(thread_count())
-  {
-    uint64_t own_mode = float_mode();
+  int lanes = std::min(count, thread_count());
+  team->run(lanes, [&, mode = float_mode(), limit = thread_limit](int lane) {
     set_float_mode(mode);
-    Clock::time_point began = omp_get_thread_num() == 0 ? Clock::now() : start;
-    for (int index = omp_get_thread_num(); index < count; index += omp_get_num_threads()) {
+    thread_limit = limit;
+    for (int index = lane; index < count; index += lanes) {
       try {
         task(index);
       } catch (...) {
@@ -97,13 +62,7 @@ bool run_on_team(int count, FunctionRef<void(int)> task) {
         }
       }
     }
-    if (omp_get_thread_num() == 0) {
-      own_work = Clock::now() - began;
-    }
-    set_float_mode(own_mode);
-  }
-  Clock::time_point end = Clock::now();
-  congestion.observe(end, end - start, own_work);
+  });
   team_is_taken.store(false, std::memory_order_release);
   if (failure) {
     std::rethrow_exception(failure);
@@ -114,7 +73,7 @@ bool run_on_team(int count, FunctionRef<void(int)> task) {
 }  // namespace
 
 int thread_count() {
-  static const int available = omp_get_max_threads();
+  static const int available = omp_get_max_threads();  // It heeds OMP_NUM_THREADS and the affinity mask.
   return thread_limit > 0 ? std::min(thread_limit, available) : available;
 }
 
