@@ -20,6 +20,7 @@ class _Namespace:
     def __init__(self, module: ModuleType) -> None:
         self.module = module
         self._lazy_sources: dict[str, tuple[str, str]] = {}
+        self.lazy_packages: list[str] = []
         vars(module).update(__getattr__=self._load, __dir__=self._names)
 
     def add(self, name: str, value: object) -> None:
@@ -40,11 +41,16 @@ class _Namespace:
             raise ValueError(f"{self._public_name(name)} is published twice.")
 
     def _names(self) -> list[str]:
+        publish_packages(*self.lazy_packages)
         return sorted({*vars(self.module), *self._lazy_sources})
 
     def _load(self, name: str) -> Any:
         if name == "__all__":
             return [known for known in self._names() if not known.startswith("_")]
+        if not name.startswith("_") and name not in self._lazy_sources:
+            publish_packages(*self.lazy_packages)
+            if name in vars(self.module):
+                return vars(self.module)[name]
         if name not in self._lazy_sources:
             raise AttributeError(f"graphmill does not support {self._public_name(name)}.")
         module_name, attribute = self._lazy_sources[name]
@@ -94,6 +100,12 @@ def export_lazily(module_name: str, attribute: str, *names: str) -> None:
     for dotted_name in names:
         path, _, name = dotted_name.rpartition(".")
         _namespace_at(path).add_lazily(name, module_name, attribute)
+
+
+def publish_package_lazily(package: str, *paths: str) -> None:
+    """Puts off `publish_packages(package)` until one of these namespaces, which it fills, is looked into."""
+    for path in paths:
+        _namespace_at(path).lazy_packages.append(package)
 
 
 def publish_packages(*packages: str) -> None:

@@ -1,0 +1,106 @@
+"""tf.layers.Layer: a layer whose variables come from `get_variable`, in a variable scope of its own."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+from graphmill import v1 as tf
+from graphmill.v1._exports import export
+from graphmill.v1._framework import nest
+from graphmill.v1._framework.graph import get_default_graph, graph_of
+from graphmill.v1._framework.graph_keys import GraphKeys
+from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.typing import DTypeLike
+from graphmill.v1._layers.base import BaseLayer, default_layer_name, numbered_layer_name
+from graphmill.v1._variables.scope import VariableScope
+from graphmill.v1._variables.store import Reuse
+
+
+def _add_new_to_collection(key: str, items: Iterable[Any]) -> None:
+    for item in items:
+        collection = item.graph.get_collection_ref(key)
+        if not any(item is known for known in collection):
+            collection.append(item)
+
+
+@export("layers.Layer", "python.layers.base.Layer")
+class Layer(BaseLayer):
+    """The base of tf.layers' classes and of RNN cells.
+
+    Its variable scope is fixed at its first call, inside the scope that is open then. Its updates join UPDATE_OPS,
+    and its losses REGULARIZATION_LOSSES.
+    """
+
+    def __init__(
+        self,
+        trainable: bool = True,
+        name: str | VariableScope | None = None,
+        dtype: DTypeLike | None = None,
+        *,
+        _scope: str | VariableScope | None = None,
+        _reuse: Reuse = None,
+        **kwargs: Any,
+    ) -> None:
+        if isinstance(name, VariableScope):
+            self._base_name, name = name.name, numbered_layer_name(default_layer_name(self))
+        else:
+            self._base_name = name or default_layer_name(self)
+        super().__init__(trainable, name, dtype, **kwargs)
+        self._reuse = _reuse
+        self._scope: Any = None
+        if _scope:
+            with tf.variable_scope(_scope) as self._scope:
+                pass
+
+    @property
+    def scope_name(self) -> str:
+        """The name of the variable scope that holds the layer's variables."""
+        if self._scope is None:
+            raise ValueError(f"Layer {self.name} has no variable scope until its first call.")
+        return str(self._scope.name)
+
+    def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        """Returns the layer's output. At the first call, the keyword `scope` chooses its variable scope."""
+        with graph_of(nest.flatten(inputs)).as_default():
+            self._set_scope(kwargs.pop("scope", None))
+            with self._own_variable_scope() as scope:
+                if "scope" in inspect.signature(self.call).parameters:
+                    kwargs["scope"] = scope
+                outputs = super().__call__(inputs, *args, **kwargs)
+        _add_new_to_collection(GraphKeys.UPDATE_OPS, self.updates)
+        return outputs
+
+    def add_loss(self, losses: Any, inputs: Any = None) -> None:
+        """Adds tensors, or functions that build them, to `losses` and to REGULARIZATION_LOSSES."""
+        known = len(self._losses)
+        super().add_loss(losses, inputs)
+        _add_new_to_collection(GraphKeys.REGULARIZATION_LOSSES, self._losses[known:])
+
+    def _set_scope(self, scope: str | VariableScope | None = None) -> None:
+        if self._scope is not None:
+            return
+        if scope is None and self._reuse:
+            scope = self._base_name
+        with tf.variable_scope(scope, default_name=self._base_name) as self._scope:
+            pass
+
+    def _own_variable_scope(self) -> Any:
+        return tf.variable_scope(self._scope, reuse=self.built or self._reuse, auxiliary_name_scope=False)
+
+    def _name_scope(self) -> str:
+        return str(self._scope.original_name_scope)
+
+    def _provide_variable(self, **request: Any) -> tuple[Any, bool]:
+        self._set_scope()
+        variables = get_default_graph().get_collection_ref(GraphKeys.GLOBAL_VARIABLES)
+        known = len(variables)
+        with self._own_variable_scope(), name_scope(self._name_scope()):
+            variable = tf.get_variable(**request)
+        return variable, not any(variable is earlier for earlier in variables[:known])
+
+
+def apply_layer(layer_class: type[Layer], inputs: Any, name: Any, reuse: Reuse, **options: Any) -> Any:
+    """Makes a layer and calls it once. Unlike with a class, a `name` is the variable scope as it stands."""
+    return layer_class(name=name, _scope=name, _reuse=reuse, **options)(inputs)
