@@ -16,6 +16,12 @@ const FlowContext* context_of(const Node& node) {
   return has_role(node, OpRole::kExit) ? node.inputs[0].info().context : node.context;
 }
 
+// How `back_prop=False` marks a loop.
+bool ends_a_loop_without_gradients(const Node& node) {
+  const AttrValue* rule = has_role(node, OpRole::kExit) ? node.attrs.find(kGradientTypeAttr) : nullptr;
+  return rule != nullptr && rule->as_string() == "StopGradient";
+}
+
 // The units of a path, as a tree of loops with the edges lifted to where their ends are siblings.
 class UnitGraph {
  public:
@@ -132,7 +138,7 @@ void Path::find_nodes(const Outputs& ys, const Outputs& xs, const Options& optio
   auto lets_through = [&](const Node& node) {
     // The nodes that carry a tensor into a branch or loop are shared, and belong to no tape.
     bool is_plumbing = has_role(node, OpRole::kSwitch) || has_role(node, OpRole::kEnter);
-    return !options.filter || is_plumbing || options.filter(node);
+    return !ends_a_loop_without_gradients(node) && (!options.filter || is_plumbing || options.filter(node));
   };
   for (Output y : ys) {
     reach(y, nullptr);

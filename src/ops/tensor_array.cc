@@ -285,7 +285,9 @@ void add_reading_ops(OpRegistry& ops) {
       .is_stateful = true,
       .shape =
           [](ShapeContext& c) {
-            c.output(0) = with_leading(c.require_rank(1, 1)[0], c.attr("element_shape").as_shape());
+            c.require_rank(1, 1);
+            // TensorFlow leaves the count open, and a loop that starts from the result may rely on that.
+            c.output(0) = with_leading(kUnknown, c.attr("element_shape").as_shape());
           },
       .gradient = [](GradContext& c) { return write_back(c, "TensorArrayScatterV3", c.input(1), c.grad(0)); },
       .kernel = gather_kernel,

@@ -6,6 +6,8 @@ import abc
 from collections.abc import Sequence
 from typing import Any
 
+from graphmill.v1._framework.tensor_shape import TensorShape
+
 
 class CompositeTensor(abc.ABC):
     """A value that tf.nest takes apart when it is given `expand_composites=True`."""
@@ -17,3 +19,7 @@ class CompositeTensor(abc.ABC):
     @abc.abstractmethod
     def _with_components(self, components: Sequence[Any]) -> CompositeTensor:
         """Returns a value of the same kind that is made of other tensors."""
+
+    @abc.abstractmethod
+    def _loop_invariants(self, shape: TensorShape | None) -> Sequence[TensorShape]:
+        """Returns the shape that each component keeps in a loop, given any entry for it in `shape_invariants`."""

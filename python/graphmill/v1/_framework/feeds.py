@@ -56,7 +56,7 @@ def resolve_feeds(graph: Graph, keys: list[Any]) -> list[Tensor]:
         if not graph.is_feedable(tensor):
             raise ValueError(
                 f"{tensor!r} may not be fed, since its value was relied on while the graph was built. "
-                f"Use tf.placeholder_with_default for a value that can be replaced.{_origin(tensor)}"
+                f"Use tf.placeholder_with_default for a value that can be replaced.{tensor.op._origin()}"
             )
     return tensors
 
@@ -79,18 +79,10 @@ def explain_refusal(tensor: Tensor, value: Any, cause: Exception | None) -> Exce
     else:
         problem = f"Cannot feed value of shape {np.shape(value)} for Tensor '{tensor.name}', "
         problem += f"which has shape {tensor.shape}."
-    return error_class(problem + _origin(tensor))
+    return error_class(problem + tensor.op._origin())
 
 
 def _describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of {value.dtype} and shape {value.shape}"
     return reprlib.repr(value)
-
-
-def _origin(tensor: Tensor) -> str:
-    frames = tensor.op.traceback
-    if not frames:
-        return ""
-    file, line, _, code = frames[-1]
-    return f"\n  created at {file}:{line}: {code}"

@@ -67,8 +67,9 @@ def _element(graph: Graph, fetch: Any) -> Any:
         raise ValueError(f"Cannot fetch {fetch!r}. {error.args[0]}") from None
     if not graph.is_fetchable(element):
         raise ValueError(
-            f"{element!r} is not fetchable: it was made inside a branch of tf.cond, or Graph.prevent_fetching marked "
-            "it. Return it from the branch, and fetch the result of tf.cond."
+            f"{element!r} is not fetchable: it was made inside a branch or a loop, or Graph.prevent_fetching marked "
+            "it. Return it from there, and fetch the result of tf.cond or tf.while_loop."
+            f"{graph._as_operation(element)._origin()}"
         )
     return element
 

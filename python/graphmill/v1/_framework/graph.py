@@ -237,7 +237,7 @@ class Graph:
         self._unfetchable.add(self._as_operation(op)._id)
 
     def is_fetchable(self, tensor_or_op: Tensor | Operation) -> bool:
-        """Returns whether it may be fetched. What is made inside a branch of tf.cond may not."""
+        """Returns whether it may be fetched. What is made inside a branch or a loop may not."""
         return self._as_operation(tensor_or_op)._id not in self._unfetchable
 
     def _add_operation(self, op_type: str, name: str, inputs: Sequence[Tensor], attrs: dict[str, Attr]) -> Operation:
@@ -277,6 +277,14 @@ class Graph:
     def _within_block(self, block: ControlBlock) -> Iterator[None]:
         with self._state.changed(control_blocks=(*self._state.control_blocks, block)):
             yield
+
+    @contextlib.contextmanager
+    def _building_inside(self, context: _core.FlowContext) -> Iterator[None]:
+        first_node = self.version
+        with self._state.changed(context=context):
+            yield
+        # What init_scope has lifted out, such as a variable, has no context.
+        self._unfetchable.update(node for node in range(first_node, self.version) if self._core.context(node))
 
     def _operation(self, node: int) -> Operation:
         return self._operations.get(node) or self._operations.setdefault(node, Operation(self, node))

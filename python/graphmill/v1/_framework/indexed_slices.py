@@ -9,6 +9,7 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.composite import CompositeTensor
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.tensor_shape import TensorShape
 
 if TYPE_CHECKING:
     from graphmill.v1._framework.graph import Graph
@@ -81,6 +82,10 @@ class IndexedSlices(CompositeTensor):
 
     def _with_components(self, components: Sequence[Any]) -> IndexedSlices:
         return IndexedSlices(*components)
+
+    def _loop_invariants(self, shape: TensorShape | None) -> Sequence[TensorShape]:
+        shapes = [component.shape for component in self._components()]
+        return shapes if shape is None else [shape, shape[:1], *shapes[2:]]
 
     def __neg__(self) -> IndexedSlices:
         return IndexedSlices(-self._values, self._indices, self._dense_shape)

@@ -63,6 +63,21 @@ def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     return [leaf for child in _children(structure) for leaf in flatten(child, expand_composites)]
 
 
+def leaf_paths(structure: Any) -> list[str]:
+    """Returns how to reach each leaf, such as "[1]['state'].h", in the order of `flatten`."""
+    if not is_nested(structure):
+        return [""]
+    if isinstance(structure, Mapping):
+        steps = [f"[{key!r}]" for key in sorted(structure)]
+    elif _is_named_tuple(structure):
+        steps = [f".{field}" for field in structure._fields]
+    elif isinstance(structure, Sequence):
+        steps = [f"[{index}]" for index in range(len(structure))]
+    else:
+        steps = [f".{field.name}" for field in _attrs_fields(structure)]
+    return [step + path for step, child in zip(steps, _children(structure)) for path in leaf_paths(child)]
+
+
 def _fill(structure: Any, leaves: Iterator[Any], expand_composites: bool) -> Any:
     if not _is_branch(structure, expand_composites):
         return next(leaves)

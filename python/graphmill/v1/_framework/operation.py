@@ -114,6 +114,14 @@ class Operation:
         core = self._graph._core
         return {name: attr for name in core.attr_names(self._id) if (attr := core.attr(self._id, name)) is not None}
 
+    def _origin(self) -> str:
+        """Returns the last line of a message about it."""
+        frames = self.traceback
+        if not frames:
+            return ""
+        file, line, _, code = frames[-1]
+        return f"\n  created at {file}:{line}: {code}"
+
     def _set_device(self, device: Any) -> None:
         self._graph._core.set_device(self._id, device_name(device))
 
