@@ -130,9 +130,11 @@ class _Source(NamedTuple):
                 f'The numpy_function of {name} has no gradient. Pass grad= a function, "autograd" or "numeric", or '
                 "keep it out of the path with tf.stop_gradient."
             )
-        if not callable(self.grad):
-            method = _numpy_gradients.numeric_gradient if self.grad == "numeric" else _numpy_gradients.autograd_gradient
-            return method(self.results, steps), f"the {self.grad} gradient of {name}"
+        if self.grad == "numeric":
+            return _numpy_gradients.numeric_gradient(self.results, steps), f"the numeric gradient of {name}"
+        if self.grad == "autograd":
+            described = f"the gradient of {name}, which must be written with autograd.numpy,"
+            return _numpy_gradients.autograd_gradient(self.results, steps), described
         if len(steps) > 1:
             raise LookupError(
                 f"The numpy_function of {name} has no second derivative, as its grad is a function. "
@@ -211,7 +213,10 @@ class _Call:
 def _checked(result: Any, spec: _ResultSpec) -> Array:
     """Returns a result as an array that the engine can cast."""
     is_text = spec.dtype is dtypes.string
-    array = np.asarray(result, dtype=object if is_text else None)
+    try:
+        array = np.asarray(result, dtype=object if is_text else None)
+    except ValueError as error:
+        raise BadResultError(f"returned {describe(result)}, which is not one array: {error}") from None
     if is_text:
         fits = all(isinstance(element, (str, bytes)) for element in array.flat)
     else:

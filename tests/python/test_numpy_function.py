@@ -44,6 +44,7 @@ def test_the_result_is_cast_and_has_its_shape(returned, dtype, expected):
         (None, tf.float32, None, "returned None, which cannot be cast to float32"),
         (np.array([1j]), tf.float32, None, "an array of complex128, which cannot be cast"),
         ("1", tf.float32, None, "one str, which cannot be cast"),
+        ([np.ones(2), 1], tf.float32, None, "returned a list of length 2, which"),
         (1, tf.string, None, "one int, which cannot be cast to string"),
         (np.ones(3), tf.float32, [None, 3], r"shape \[3\], which does not fit"),
         (np.ones(2), [tf.float32, tf.float32], None, "one ndarray, but dtype asks for a list or tuple of length 2"),
@@ -77,6 +78,13 @@ def test_a_missing_autograd_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "autograd", None)
     with pytest.raises(ImportError, match=r"graphmill\[autograd\]"):
         graphmill.numpy_function(np.sin, [1.0], tf.float32, grad="autograd")
+
+
+def test_a_function_that_autograd_cannot_trace_says_what_it_needs():
+    x = tf.constant([1.0, 2.0])
+    y = graphmill.numpy_function(lambda x: np.asarray(x, float), [x], tf.float32, grad="autograd")
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"must be written with autograd\.numpy"):
+        run(tf.gradients(y, x))
 
 
 def test_without_grad_only_a_path_through_it_is_refused():

@@ -122,6 +122,17 @@ def test_an_error_of_an_inner_run_is_the_cause():
     assert caught.value.__cause__.op is unfed.op
 
 
+def test_nested_runs_tell_the_innermost_traceback_once():
+    def descend(depth):
+        return sess.run(result, {n: depth - 1}) if depth else {}["bottom"]
+
+    n, sess = tf.placeholder(tf.int32, []), tf.Session()
+    result = tf.py_func(descend, [n], tf.int32)
+    with pytest.raises(tf.errors.UnknownError) as caught:
+        sess.run(result, {n: 5})
+    assert caught.value.message.count("\nKeyError: 'bottom'") == 1
+
+
 def test_threads_share_a_callback():
     x = tf.placeholder(tf.float32, [])
     result = tf.py_func(np.negative, [x], tf.float32) * 2

@@ -47,7 +47,8 @@ class _Callback:
         if isinstance(cause, BadResultError):
             what = str(cause)
         else:
-            what = "raised " + "".join(traceback.format_exception_only(type(cause), cause)).rstrip()
+            headline = str(cause).partition("\n")[0]
+            what = f"raised {type(cause).__name__}" + (f": {headline}" if headline else ".")
         return _error_code(cause), f"{self._name} {what}".encode(errors="backslashreplace")
 
     def failure(self, cause: BaseException, message: str, origin: int) -> Exception:
@@ -55,7 +56,8 @@ class _Callback:
         if isinstance(cause, BadResultError):
             return errors.from_engine(cause.code, message, origin)
         drop_own_frames(cause)
-        account = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__)).rstrip()
+        # The failure of a nested run spells out its own cause. With the chain, each level would double the text.
+        account = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__, chain=False)).rstrip()
         error = errors.from_engine(_error_code(cause), f"{message}\n{account}", origin)
         error.__cause__ = cause
         return error
