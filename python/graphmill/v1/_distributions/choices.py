@@ -13,6 +13,8 @@ from graphmill.v1._distributions.families import (
     float_parameters,
     is_between,
     is_count,
+    log_complement_power,
+    log_power,
     require_vectors,
     sums_to_one,
 )
@@ -82,6 +84,7 @@ class Bernoulli(Weighted):
         arguments = dict(locals())
         with name_scope(name, "Bernoulli", [logits, probs]) as scope:
             self._set_weights(logits, probs, validate_args)
+            self._is_given_probs = logits is None
             super().__init__(arguments, [self.logits], scope, dtype, NOT_REPARAMETERIZED)
 
     def _log_probs(self) -> tuple[Any, Any]:
@@ -98,6 +101,8 @@ class Bernoulli(Weighted):
     def _log_prob(self, value: Tensor) -> Any:
         x = tf.cast(value, self.logits.dtype)
         x = checked(self.validate_args, x, is_count("A value"), is_between(0, 1, "A value"))
+        if self._is_given_probs:  # A probability that has rounded to 0 or 1 has no gradient by way of its logit.
+            return log_power(self.probs, x) + log_complement_power(self.probs, 1.0 - x)
         of_zero, of_one = self._log_probs()
         return weighted(of_zero, 1.0 - x) + weighted(of_one, x)
 

@@ -11,6 +11,7 @@ from graphmill.v1._distributions.families import (
     checked,
     float_parameters,
     is_positive,
+    log_complement_power,
     log_power,
     outer_covariance,
     require_vectors,
@@ -85,9 +86,8 @@ class Beta(Family):
 
     def _log_prob(self, value: Tensor) -> Any:
         x = self._in_support(value)
-        is_flat_end = tf.equal(self.concentration0, 1) & tf.equal(x, 1)
-        log_rest = tf.log1p(-tf.where_v2(is_flat_end, tf.zeros([], self.dtype), x))
-        return log_power(x, self.concentration1 - 1.0) + (self.concentration0 - 1.0) * log_rest - self._log_normalizer()
+        powers = log_power(x, self.concentration1 - 1.0) + log_complement_power(x, self.concentration0 - 1.0)
+        return powers - self._log_normalizer()
 
     def _cdf(self, value: Tensor) -> Any:
         return _betainc(self.concentration1, self.concentration0, self._in_support(value))

@@ -149,7 +149,7 @@ class Distribution:
             extents = convert_to_tensor(sample_shape, dtypes.int32, name="sample_shape")
             if (extents.shape.ndims or 0) > 1:
                 raise ValueError(f"sample_shape must be a number or a vector, but its own shape is {extents.shape}.")
-            extents = tf.reshape(extents, [-1])
+            extents = tf.reshape(extents, [-1], name="sample_extents")
             draws = self._sample_n(tf.reduce_prod(extents), seed)
             samples: Tensor = tf.reshape(draws, tf.concat([extents, tf.shape(draws)[1:]], 0))
             if extents.shape.is_fully_defined():

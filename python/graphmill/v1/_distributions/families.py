@@ -170,3 +170,9 @@ def log_power(base: Any, exponent: Any) -> Any:
     """Returns log(base ** exponent), where 0 ** 0 is 1. Unlike tf.math.xlogy, it has a slope at an exponent of 0."""
     is_one = tf.equal(exponent, 0) & (base <= 0)
     return exponent * tf.log(tf.where_v2(is_one, tf.ones([], base.dtype), base))
+
+
+def log_complement_power(base: Any, exponent: Any) -> Any:
+    """Like `log_power(1 - base, exponent)`, but accurate for a small base."""
+    is_one = tf.equal(exponent, 0) & (base >= 1)
+    return exponent * tf.log1p(-tf.where_v2(is_one, tf.zeros([], base.dtype), base))
