@@ -86,3 +86,85 @@ def test_a_tape_refuses_what_it_cannot_follow():
         tape.gradient(x, None)
     with pytest.raises(ValueError, match="2 targets but 1 output_gradients"):
         tape.gradient([x, x], x, [x])
+
+
+def test_a_tape_goes_through_a_cond():
+    x = tf.placeholder(tf.float32, [])
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = tf.cond(x > 0, lambda: x * x, lambda: -x)
+    slope = tape.gradient(y, x)
+    assert [run(slope, {x: value}) for value in (3, -3)] == [6, -1]
+
+
+def test_a_tape_inside_a_branch_sees_what_was_captured_before_it():
+    x = tf.placeholder(tf.float32, [])
+
+    def branch():
+        offset = x + 100
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = x * x + offset
+        return tape.gradient(y, x)
+
+    assert run(tf.cond(x > 0, branch, lambda: x), {x: 3}) == 6
+
+
+def repeat(count, step, start):
+    return tf.while_loop(lambda i, _: i < count, lambda i, value: (i + 1, step(value)), (0, start))[1]
+
+
+def test_a_tape_goes_through_a_loop_that_starts_from_a_constant():
+    x, weight = tf.constant(2.0), tf.Variable(0.5, use_resource=True)
+    with tf.GradientTape() as outer:
+        outer.watch(x)
+        with tf.GradientTape() as inner:
+            inner.watch(x)
+            y = repeat(3, lambda value: (value + 0) * x * weight, 1.0)
+        by_x, by_weight = inner.gradient(y, [x, weight])
+    assert run([by_x, by_weight, outer.gradient(by_x, x)]) == [1.5, 6, 1.5]
+
+
+def test_a_tape_inside_a_loop():
+    def descend(x):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            loss = x * x
+        return x - 0.25 * tape.gradient(loss, x)
+
+    assert run(repeat(3, descend, 8.0)) == 1
+
+
+def test_a_custom_gradient_inside_a_loop_sees_each_iteration():
+    @tf.custom_gradient
+    def square(x):
+        slope = 3 * x
+        return x * x, lambda dy: dy * slope
+
+    x = tf.constant(2.0)
+    assert run(tf.gradients(repeat(2, square, x), x)) == [6 * 12]
+
+
+def test_the_hessian_of_a_loop():
+    x = tf.constant([1.0, 2.0])
+    (hessian,) = run(tf.hessians(repeat(2, lambda value: value * tf.reduce_sum(x), 1.0), x))
+    np.testing.assert_array_equal(hessian, np.full([2, 2], 2))
+
+
+def test_the_hessian_of_a_linear_function_is_zero():
+    x = tf.constant([1.0, 2.0])
+    np.testing.assert_array_equal(run(tf.hessians(3 * x, x)), np.zeros([1, 2, 2]))
+
+
+def test_a_hessian_can_be_differentiated():
+    x = tf.constant([1.0, 2.0])
+    np.testing.assert_allclose(run(tf.gradients(tf.hessians(x**4, x), x)), [[24, 48]], rtol=1e-6)
+
+
+def test_jacobians_of_sparse_gradients_and_of_nothing():
+    table = tf.Variable([1.0, 2.0, 3.0], use_resource=True)
+    with tf.GradientTape(persistent=True) as tape:
+        rows, nothing = tf.gather(table, [2, 0]), table[:0]
+    of_rows, of_nothing = run([tape.jacobian(rows, table), tape.jacobian(nothing, table)])
+    assert of_rows.tolist() == [[0, 0, 1], [1, 0, 0]]
+    assert of_nothing.shape == (0, 3)

@@ -29,7 +29,7 @@ def _rows(count: Tensor, seed_of: Callable[[Tensor], Tensor], xs: list[Tensor], 
         ]
 
     # The partial element shape lets no rows at all be stacked.
-    empty = [tf.TensorArray(x.dtype.base_dtype, count, infer_shape=False) for x in xs]
+    empty = [tf.TensorArray(x.dtype.base_dtype, count, infer_shape=False, element_shape=[None]) for x in xs]
     _, filled = tf.while_loop(lambda row, _: row < count, add_row, (0, empty))
     return [array.concat() if connected else None for array, connected in zip(filled, is_connected)]
 
