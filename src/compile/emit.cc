@@ -5,6 +5,7 @@
 #include "compile/access.h"
 #include "compile/executable.h"
 #include "compile/fused_builder.h"
+#include "kernels/cpu/keeping_kernel.h"
 
 namespace graphmill::compile {
 namespace {
@@ -123,9 +124,27 @@ class Emitter {
       epilogue = cpu::make_fused(fused.program);
       arguments.insert(arguments.end(), fused.arguments.begin(), fused.arguments.end());
     }
-    call(cpu::make_matmul(product.dtype, without_offset(layout_of(program_, arguments[0])),
-                          without_offset(layout_of(program_, arguments[1])), std::move(epilogue)),
-         arguments);
+    ir::Layout a = without_offset(layout_of(program_, arguments[0]));
+    ir::Layout b = without_offset(layout_of(program_, arguments[1]));
+    if (!is_invariant(arguments[1])) {
+      call(cpu::make_matmul(product.dtype, a, b, std::move(epilogue)), arguments);
+      return;
+    }
+    auto [kernel, kept_bytes] = cpu::make_matmul_keeping_b(product.dtype, a, b, std::move(epilogue));
+    call(std::move(kernel), arguments);
+    if (kept_bytes > 0) {
+      auto first = code_.addresses.begin() + static_cast<ptrdiff_t>(code_.calls.back().first_address);
+      code_.addresses.insert(first, {Home::Kind::kKept, 0, code_.kept_offsets.emplace_back(code_.kept_bytes)});
+      code_.kept_bytes += kept_bytes;
+    }
+  }
+
+  bool is_invariant(int value) const {
+    const ir::Instruction& source = at(source_of(program_, value));
+    const std::vector<int>& invariant = program_.invariant_inputs;
+    const auto* input = source.as<ir::Input>();
+    return input != nullptr ? std::find(invariant.begin(), invariant.end(), input->index) != invariant.end()
+                            : program_.repeats && source.as<ir::Constant>() != nullptr;
   }
 
   using Operands = const std::vector<int>&;

@@ -48,7 +48,8 @@ std::vector<Tensor> evaluate(ir::Program& program, const std::vector<int>& value
   for (Tensor& tensor : tensors) {
     outputs.push_back(&tensor);
   }
-  executable.run({}, outputs, workspace, [] {});
+  Buffer kept;
+  executable.run({}, outputs, workspace, kept, [] {});
   for (size_t i = 0; i < values.size(); ++i) {
     program.instructions[values[i]].primitive = ir::Constant{tensors[i]};
     program.instructions[values[i]].operands.clear();

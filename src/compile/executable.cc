@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "compile/passes.h"
+#include "kernels/cpu/keeping_kernel.h"
 
 namespace graphmill::compile {
 namespace {
@@ -56,7 +57,14 @@ void Executable::prepare_outputs(Outputs outputs) const {
   }
 }
 
-void Executable::bind(Inputs inputs, Outputs outputs, std::byte* arena, std::vector<void*>& arguments) const {
+void Executable::bind(Inputs inputs, Outputs outputs, std::byte* arena, Buffer& kept,
+                      std::vector<void*>& arguments) const {
+  if (kept.size() < code_.kept_bytes) {
+    kept = Buffer(code_.kept_bytes);
+    for (size_t offset : code_.kept_offsets) {
+      std::memset(kept.data() + offset, 0, cpu::kKeptHeaderBytes);
+    }
+  }
   if (arguments.size() < code_.addresses.size()) {
     arguments.resize(code_.addresses.size());
   }
@@ -67,6 +75,7 @@ void Executable::bind(Inputs inputs, Outputs outputs, std::byte* arena, std::vec
       case Home::Kind::kConstant: base = code_.constants[address.index].data(); break;
       case Home::Kind::kInput: base = inputs[address.index]->data(); break;
       case Home::Kind::kOutput: base = outputs[address.index]->data(); break;
+      case Home::Kind::kKept: base = kept.data(); break;
       default: break;
     }
     *argument++ = static_cast<std::byte*>(base) + address.offset;
@@ -110,9 +119,10 @@ void Executable::finish_outputs(Inputs inputs, Outputs outputs) const {
   }
 }
 
-void Executable::run(Inputs inputs, Outputs outputs, Workspace& workspace, FunctionRef<void()> may_stop) const {
+void Executable::run(Inputs inputs, Outputs outputs, Workspace& workspace, Buffer& kept,
+                     FunctionRef<void()> may_stop) const {
   prepare_outputs(outputs);
-  bind(inputs, outputs, workspace.arena_of(code_.arena_bytes), workspace.arguments);
+  bind(inputs, outputs, workspace.arena_of(code_.arena_bytes), kept, workspace.arguments);
   try {
     call_kernels(workspace.arguments.data(), may_stop);
   } catch (...) {

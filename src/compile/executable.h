@@ -50,6 +50,8 @@ struct Code {
   std::vector<Tensor> constants;
   std::vector<Result> results;
   size_t arena_bytes = 0;
+  size_t kept_bytes = 0;             // What kernels keep from one iteration of a loop to the next,
+  std::vector<size_t> kept_offsets;  // and where each one's part starts.
 };
 
 Code emit(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory);
@@ -64,10 +66,11 @@ class Executable {
 
   // An output that arrives holding an exclusive tensor of the right shape is reused. One that overwrites an input is
   // left empty. A kernel's Error has its origin set. `may_stop` is called before each long kernel.
-  void run(Inputs inputs, Outputs outputs, Workspace& workspace, FunctionRef<void()> may_stop) const;
+  // `kept` starts empty, and must be emptied again before an invariant input changes.
+  void run(Inputs inputs, Outputs outputs, Workspace& workspace, Buffer& kept, FunctionRef<void()> may_stop) const;
 
   // The two halves of a run, for a loop whose tensors stay where they are.
-  void bind(Inputs inputs, Outputs outputs, std::byte* arena, std::vector<void*>& arguments) const;
+  void bind(Inputs inputs, Outputs outputs, std::byte* arena, Buffer& kept, std::vector<void*>& arguments) const;
   void call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const;
 
   const std::vector<Result>& results() const { return code_.results; }

@@ -9,14 +9,23 @@
 namespace graphmill::compile {
 namespace {
 
+// A callback may run the session, and so change any variable.
+bool calls_out(const Task& task) { return task.kind == TaskKind::kHost && task.node->type.starts_with("PyFunc"); }
+
 class InvariantFinder {
  public:
-  explicit InvariantFinder(TaskGraph& graph) : graph_(graph), value_frames_(graph.producers.size(), 0) {
+  explicit InvariantFinder(TaskGraph& graph)
+      : graph_(graph), value_frames_(graph.producers.size(), 0), calls_out_(graph.frames.size()) {
     for (const Task& task : graph.tasks) {
       for (int value : task.results) {
         if (value != kNone) {
           value_frames_[value] = task.frame;
         }
+      }
+    }
+    for (const Task& task : graph.tasks) {
+      for (int frame = task.frame; calls_out(task) && frame != kNone; frame = graph.frames[frame].parent) {
+        calls_out_[frame] = true;
       }
     }
     for (int frame = 0; frame < static_cast<int>(graph.frames.size()); ++frame) {
@@ -34,7 +43,6 @@ class InvariantFinder {
                        [&](const auto& operand) { return is_invariant(operand, task); });
   }
 
- private:
   bool is_invariant(const Operand& operand, const Task& user) const {
     if (operand.kind == Operand::Kind::kConstant) {
       return true;
@@ -42,7 +50,8 @@ class InvariantFinder {
     if (operand.kind == Operand::Kind::kVariable) {
       // A condition may be waiting for another thread to change the variable.
       const std::vector<int>& writes = graph_.tasks[graph_.frames[user.frame].loop].writes;
-      return !user.context->is_loop() && std::find(writes.begin(), writes.end(), operand.id) == writes.end();
+      return !user.context->is_loop() && !calls_out_[user.frame] &&
+             std::find(writes.begin(), writes.end(), operand.id) == writes.end();
     }
     int frame = value_frames_[operand.id];
     while (frame != kNone && frame != user.frame) {
@@ -52,8 +61,10 @@ class InvariantFinder {
     return frame == kNone || (producer != kNone && graph_.tasks[producer].is_invariant);
   }
 
+ private:
   TaskGraph& graph_;
   std::vector<int> value_frames_;  // By value: the innermost frame in which it is set.
+  std::vector<bool> calls_out_;    // By frame.
 };
 
 }  // namespace
@@ -82,6 +93,9 @@ void mark_invariants(TaskGraph& graph, const std::vector<bool>& is_foldable) {
   InvariantFinder finder(graph);
   for (Task& task : graph.tasks) {
     task.is_invariant = finder.is_invariant(task);
+    for (Operand& operand : task.operands) {
+      operand.is_invariant = task.frame != 0 && finder.is_invariant(operand, task);
+    }
   }
   // What folds costs nothing where it is used, so it moves out only if other work that moves out needs it.
   std::vector<bool> is_needed(graph.tasks.size());

@@ -21,6 +21,7 @@ class SegmentLowerer final : public LowerContext {
  public:
   SegmentLowerer(const Plan& plan, const Segment& segment, std::span<const Tensor> inputs, SessionState& session)
       : plan_(plan), segment_(segment), inputs_(inputs), session_(session), builder_(program_) {
+    program_.repeats = segment.repeats;
     values_.reserve(segment.tasks.size());
     program_.instructions.reserve(2 * segment.tasks.size());
   }
@@ -81,6 +82,9 @@ class SegmentLowerer final : public LowerContext {
       const SegmentInput& input = segment_.inputs[i];
       const Tensor& tensor = inputs_[i];
       ir::Value value = tensor ? builder_.input(tensor.dtype(), tensor.dims()) : builder_.input(DType::kBool, {0});
+      if (input.is_invariant) {
+        program_.invariant_inputs.push_back(static_cast<int>(i));
+      }
       if (tensor && input.is_keyed) {
         value = builder_.constant(tensor.clone());
       }

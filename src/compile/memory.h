@@ -8,7 +8,7 @@
 namespace graphmill::compile {
 
 struct Home {
-  enum class Kind : uint8_t { kRegister, kArena, kConstant, kInput, kOutput };
+  enum class Kind : uint8_t { kRegister, kArena, kConstant, kInput, kOutput, kKept };
 
   Kind kind = Kind::kRegister;  // A register is a value that never leaves its fused kernel.
   size_t position = 0;          // The arena offset, the constant's instruction, or the input's or output's number.

@@ -186,7 +186,8 @@ class Planner {
         segment.inputs.push_back({.is_variable = is_variable,
                                   .index = is_variable ? operand.id : use_slot(operand.id),
                                   .value = is_variable ? kNone : operand.id,
-                                  .is_keyed = keyed.contains(key_of(operand))});
+                                  .is_keyed = keyed.contains(key_of(operand)),
+                                  .is_invariant = segment.repeats && operand.is_invariant});
       }
     });
     segment.tasks.reserve(stage.size());

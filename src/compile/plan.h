@@ -14,6 +14,7 @@ struct SegmentInput {
   int value = kNone;  // What the tasks call a slot's tensor.
   // The segment is specialised on the tensor's elements, not just on its shape.
   bool is_keyed = false;
+  bool is_invariant = false;  // The segment repeats, and this does not change.
   bool is_written = false;
   bool is_locked = false;  // An update of it must be atomic.
 };

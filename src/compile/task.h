@@ -15,7 +15,8 @@ struct Operand {
   Kind kind = Kind::kValue;
   int id = kNone;  // Of the value or the variable.
   Tensor constant;
-  bool is_static = false;  // Its value decides a shape.
+  bool is_static = false;     // Its value decides a shape.
+  bool is_invariant = false;  // It is the same in every iteration of its task's loop.
 
   // For a variable: the write whose result it sees, or none for the state at the start of the run or iteration.
   int after = kNone;

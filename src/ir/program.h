@@ -148,6 +148,8 @@ struct ProgramOutput {
 struct Program {
   std::vector<Instruction> instructions;  // Operands come before their users.
   int input_count = 0;
+  bool repeats = false;               // It runs on every iteration of a loop,
+  std::vector<int> invariant_inputs;  // in which these do not change.
   std::vector<ProgramOutput> outputs;
 };
 

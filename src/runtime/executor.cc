@@ -62,6 +62,7 @@ Executor::~Executor() {
   for (SegmentState& segment : state_.segments) {
     clear(segment.pins);
     clear(segment.replacements);
+    segment.kept = Buffer();
   }
   for (HostCallState& call : state_.host_calls) {
     clear(call.pins);
@@ -115,6 +116,15 @@ void Executor::run_action(const compile::Loop& loop) {
       state_.has_run[step.once] = 0;
     }
   }
+  iterate(loop);
+  for (const compile::Step& step : loop.steps) {
+    if (const auto* segment = std::get_if<compile::Segment>(&step.action)) {
+      state_.segments[segment->id].kept = Buffer();
+    }
+  }
+}
+
+void Executor::iterate(const compile::Loop& loop) {
   // Trying for the steady form costs about as much as a few iterations, so it is tried less and less often.
   constexpr uint64_t kFirstTry = 4;
   uint64_t next_try = kFirstTry;
@@ -189,6 +199,7 @@ void Executor::run_action(const compile::Segment& segment) {
   UpdateLocks locks(state);
   pin_variables(segment, state);
   if (!state.latest || !state.latest->matches(state.inputs)) {
+    state.kept = Buffer();
     state.latest =
         prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, optimize_);
   }
@@ -199,7 +210,8 @@ void Executor::run_action(const compile::Segment& segment) {
     }
   }
   try {
-    state.latest->executable.run(state.inputs, state.outputs, workspace_, [this] { interruption_.check_now(); });
+    state.latest->executable.run(state.inputs, state.outputs, workspace_, state.kept,
+                                 [this] { interruption_.check_now(); });
   } catch (Error& error) {
     fail_in(segment, error);
   }

@@ -25,6 +25,7 @@ class Executor {
   void run_action(const compile::Segment& segment);
   void run_action(const compile::HostCall& call);
   void run_action(const compile::Loop& loop);
+  void iterate(const compile::Loop& loop);
   bool goes_on(const compile::Loop& loop) const;
 
   void pin_variables(const compile::Segment& segment, SegmentState& state);

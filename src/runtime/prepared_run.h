@@ -18,6 +18,7 @@ struct SegmentState {
   std::vector<Tensor> replacements;   // By output, for those that take the place of an input.
   std::vector<std::mutex*> locks;     // Sorted, so that runs cannot deadlock.
   std::vector<void*> arguments;       // Bound once by a steady loop.
+  Buffer kept;                        // Packed weights, until its loop ends.
 };
 
 struct HostCallState {

@@ -130,7 +130,7 @@ bool SteadyLoop::bind() {
   for (const BoundStep& step : steps_) {
     if (step.segment != nullptr) {
       step.state->latest->executable.bind(step.state->inputs, step.state->outputs, executor_.workspace_.arena.data(),
-                                          step.state->arguments);
+                                          step.state->kept, step.state->arguments);
     }
   }
   predicate_ = static_cast<const bool*>(slots_[loop_.predicate_slot].data());

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "kernels/cpu/kernel.h"
+#include "kernels/cpu/keeping_kernel.h"
 #include "kernels/cpu/matmul/multiplier.h"
 #include "kernels/cpu/matmul/partition.h"
 #include "kernels/cpu/plain_scalars.h"
@@ -128,9 +128,9 @@ void add_range(void* sums, const void* addends, int64_t begin, int64_t end) {
   }
 }
 
-class MatMulKernel final : public Kernel {
+class Product {
  public:
-  MatMulKernel(DType dtype, const ir::Layout& a, const ir::Layout& b, std::unique_ptr<FusedKernel> epilogue)
+  Product(DType dtype, const ir::Layout& a, const ir::Layout& b, std::unique_ptr<FusedKernel> epilogue)
       : problem_(problem_of(static_cast<int64_t>(dtype_size(dtype)), a, b)),
         left_argument_(b.dims.back() == 1 ? 1 : 0),
         size_(problem_.batches * problem_.extents.rows * problem_.extents.columns),
@@ -140,17 +140,22 @@ class MatMulKernel final : public Kernel {
         epilogue_(std::move(epilogue)),
         add_range_(plain::visit_ring_type(dtype, []<class T>(T /*zero*/) { return &add_range<T>; })) {}
 
-  void run(Arguments arguments) const override {
+  // Memory for each task's packed part of b, after a byte per task that says whether it is filled.
+  int64_t kept_bytes() const {
+    bool can_keep = problem_.batches == 1 && left_argument_ == 0 && partition_.tasks() <= kKeptHeaderBytes;
+    return can_keep && bytes_per_task() > 0 ? kKeptHeaderBytes + partition_.tasks() * bytes_per_task() : 0;
+  }
+
+  void run(Arguments arguments, std::byte* kept) const {
     auto* product = static_cast<std::byte*>(arguments[2]);
-    if (is_one_block_) {
+    if (is_one_block_ && kept == nullptr) {
       EpilogueQueue queue(epilogue_.get(), arguments, problem_);
       multiplier_->multiply(first_matrix(arguments, product), [&](const Block& part) { queue.add(part); });
       queue.flush();
     } else if (partition_.depth_parts() == 1) {
-      parallel_tasks(partition_.tasks(),
-                     [&](int task) { run_share(partition_.share_of(task), arguments, product, epilogue_.get()); });
+      parallel_tasks(partition_.tasks(), [&](int task) { run_share(task, arguments, product, epilogue_.get(), kept); });
     } else {
-      run_split_by_depth(arguments);
+      run_split_by_depth(arguments, kept);
     }
   }
 
@@ -160,7 +165,14 @@ class MatMulKernel final : public Kernel {
             static_cast<const std::byte*>(arguments[1 - left_argument_]), c, problem_.extents};
   }
 
-  void run_share(const Share& share, Arguments arguments, std::byte* c, const FusedKernel* epilogue) const {
+  // Shares differ by a unit at most, and the last takes the odd columns.
+  int64_t bytes_per_task() const {
+    Extents first = partition_.share_of(0).extents;
+    return multiplier_->kept_bytes({first.rows, first.depth, first.columns + kColumnUnit});
+  }
+
+  void run_share(int task, Arguments arguments, std::byte* c, const FusedKernel* epilogue, std::byte* kept) const {
+    Share share = partition_.share_of(task);
     EpilogueQueue queue(epilogue, arguments, problem_);
     Block first = first_matrix(arguments, c).part(problem_.steps, share.skipped, share.extents);
     for (int64_t index = share.batches.begin; index < share.batches.begin + share.batches.size; ++index) {
@@ -172,20 +184,28 @@ class MatMulKernel final : public Kernel {
         block.b += rest % axis.extent * axis.b_step;
         rest /= axis.extent;
       }
-      multiplier_->multiply(block, [&](const Block& part) { queue.add(part); });
+      auto finished = [&](const Block& part) { queue.add(part); };
+      if (kept == nullptr) {
+        multiplier_->multiply(block, finished);
+      } else {
+        bool is_filled = kept[task] != std::byte{0};
+        multiplier_->multiply_keeping(block, {kept + kKeptHeaderBytes + task * bytes_per_task(), is_filled}, finished);
+        if (!is_filled) {
+          kept[task] = std::byte{1};
+        }
+      }
     }
     queue.flush();
   }
 
-  void run_split_by_depth(Arguments arguments) const {
+  void run_split_by_depth(Arguments arguments, std::byte* kept) const {
     int64_t part_bytes = divide_up(size_ * problem_.steps.element, kCacheLine) * kCacheLine;
     Scratch partial_sums((partition_.depth_parts() - 1) * part_bytes);
     auto sums_of = [&](int64_t part) {
       return part == 0 ? static_cast<std::byte*>(arguments[2]) : partial_sums.as<std::byte>() + (part - 1) * part_bytes;
     };
     parallel_tasks(partition_.tasks(), [&](int task) {
-      Share share = partition_.share_of(task);
-      run_share(share, arguments, sums_of(share.depth_part), nullptr);
+      run_share(task, arguments, sums_of(partition_.share_of(task).depth_part), nullptr, kept);
     });
     parallel_for(size_, 2 * kEpilogueRange, [&](int64_t begin, int64_t end) {
       for (; begin < end; begin += kEpilogueRange) {
@@ -210,12 +230,36 @@ class MatMulKernel final : public Kernel {
   void (*add_range_)(void* sums, const void* addends, int64_t begin, int64_t end);
 };
 
+// With kKeeps, its first argument is the kept memory.
+template <bool kKeeps>
+class ProductKernel final : public Kernel {
+ public:
+  explicit ProductKernel(Product product) : product_(std::move(product)) {}
+
+  void run(Arguments arguments) const override {
+    product_.run(arguments + (kKeeps ? 1 : 0), kKeeps ? static_cast<std::byte*>(arguments[0]) : nullptr);
+  }
+
+ private:
+  Product product_;
+};
+
 }  // namespace
 }  // namespace matmul
 
 std::unique_ptr<Kernel> make_matmul(DType dtype, const ir::Layout& a, const ir::Layout& b,
                                     std::unique_ptr<FusedKernel> epilogue) {
-  return std::make_unique<matmul::MatMulKernel>(dtype, a, b, std::move(epilogue));
+  return std::make_unique<matmul::ProductKernel<false>>(matmul::Product(dtype, a, b, std::move(epilogue)));
+}
+
+KeepingKernel make_matmul_keeping_b(DType dtype, const ir::Layout& a, const ir::Layout& b,
+                                    std::unique_ptr<FusedKernel> epilogue) {
+  matmul::Product product(dtype, a, b, std::move(epilogue));
+  auto bytes = static_cast<size_t>(product.kept_bytes());
+  if (bytes == 0) {
+    return {std::make_unique<matmul::ProductKernel<false>>(std::move(product)), 0};
+  }
+  return {std::make_unique<matmul::ProductKernel<true>>(std::move(product)), bytes};
 }
 
 }  // namespace graphmill::cpu

@@ -47,10 +47,22 @@ struct Block {
 // Is told once of each rectangle of c, as soon as it is final. The multiplier does not touch it again.
 using Finished = FunctionRef<void(const Block&)>;
 
+// Memory in which a packed b outlives one product. Without any, b is packed anew each time.
+struct KeptPanels {
+  std::byte* memory = nullptr;
+  bool is_filled = false;
+};
+
 class Multiplier {
  public:
   virtual ~Multiplier() = default;
   virtual void multiply(const Block& block, Finished finished) const = 0;
+
+  // For a b that many products share. No bytes means that it is not packed, so there is nothing to keep.
+  virtual int64_t kept_bytes(Extents /*extents*/) const { return 0; }
+  virtual void multiply_keeping(const Block& block, KeptPanels /*kept*/, Finished finished) const {
+    multiply(block, finished);
+  }
 };
 
 // Where threads share out columns, each gets a multiple of this many, and the last one the rest too. No vector has more

@@ -31,6 +31,7 @@ struct StripCall {
 struct Packed {
   std::byte* a;
   std::byte* b;
+  bool has_b;  // From an earlier product.
 };
 
 class TileMultiplier final : public Multiplier {
@@ -47,7 +48,7 @@ class TileMultiplier final : public Multiplier {
 
   void multiply(const Block& block, Finished finished) const override {
     if (block.extents != listed_extents_) {
-      multiply_by_blocks(block, finished);
+      multiply_keeping(block, {}, finished);
       return;
     }
     for (const StripCall& call : listed_calls_) {
@@ -56,12 +57,17 @@ class TileMultiplier final : public Multiplier {
     finished(block);
   }
 
- private:
-  [[gnu::noinline]] void multiply_by_blocks(const Block& block, Finished finished) const {
-    int64_t b_bytes = plan_.packs_b ? plan_.block.depth * (plan_.block.columns + kernels_.lanes) * steps_.element : 0;
+  int64_t kept_bytes(Extents extents) const override {
+    return divide_up(extents.depth, plan_.block.depth) * divide_up(extents.columns, plan_.block.columns) * slab_bytes();
+  }
+
+  [[gnu::noinline]] void multiply_keeping(const Block& block, KeptPanels kept, Finished finished) const override {
+    int64_t b_bytes = kept.memory == nullptr ? slab_bytes() : 0;
     int64_t a_bytes = plan_.packs_a ? plan_.block.rows * plan_.block.depth * steps_.element : 0;
     Scratch scratch(b_bytes + a_bytes);
-    Packed packed{.a = scratch.as<std::byte>() + b_bytes, .b = scratch.as<std::byte>()};
+    Packed packed{.a = scratch.as<std::byte>() + b_bytes,
+                  .b = kept.memory == nullptr ? scratch.as<std::byte>() : kept.memory,
+                  .has_b = kept.is_filled};
     // Narrow slabs would give the epilogue short ranges, so they are told of together.
     bool tells_parts = plan_.block.columns >= std::min(block.extents.columns, kLongRow);
     int64_t told_columns = 0;
@@ -74,7 +80,7 @@ class TileMultiplier final : public Multiplier {
         start = {0, 0, start.columns + slab.extents.columns};
       }
       Lookahead lookahead;
-      if (plan_.looks_ahead && start.columns < block.extents.columns) {
+      if (plan_.looks_ahead && !packed.has_b && start.columns < block.extents.columns) {
         lookahead = lookahead_for(slab_at(block, start), slab.extents);
       }
       multiply_slab(slab, adds_to_c, lookahead, packed, [&](const Block& part) {
@@ -82,6 +88,7 @@ class TileMultiplier final : public Multiplier {
           finished(part);
         }
       });
+      packed.b += kept.memory == nullptr ? 0 : slab_bytes();
       int64_t rows = block.extents.rows;
       int64_t untold = start.columns - told_columns;
       bool is_due = start.columns == block.extents.columns || untold * rows * steps_.element >= kUntoldBytes;
@@ -92,14 +99,20 @@ class TileMultiplier final : public Multiplier {
     }
   }
 
+ private:
+  int64_t slab_bytes() const {
+    int64_t bytes = plan_.block.depth * (plan_.block.columns + kernels_.lanes) * steps_.element;
+    return plan_.packs_b ? divide_up(bytes, kCacheLine) * kCacheLine : 0;
+  }
+
   void multiply_slab(const Block& slab, bool adds_to_c, Lookahead lookahead, Packed packed, Finished done) const {
     auto [rows, depth, columns] = slab.extents;
     int64_t row = 0;
-    if (plan_.first_tile_packs_b && rows >= plan_.tile_rows) {
+    if (plan_.first_tile_packs_b && !packed.has_b && rows >= plan_.tile_rows) {
       row = plan_.tile_rows;
       multiply_and_pack_b(slab, adds_to_c, packed.b);
       done(slab.part(steps_, {}, {row, depth, columns}));
-    } else if (plan_.packs_b) {
+    } else if (plan_.packs_b && !packed.has_b) {
       pack_b(slab, packed.b);
     }
     const std::byte* b = plan_.packs_b ? packed.b : slab.b;
