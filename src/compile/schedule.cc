@@ -20,6 +20,11 @@ class Scheduler {
       schedule_frame(frame);
     }
     settle_snapshots();
+    for (std::vector<Stage>& stages : schedule_.frames) {
+      for (Stage& stage : stages) {
+        repeat_fills(stage);
+      }
+    }
     return std::move(schedule_);
   }
 
@@ -147,6 +152,49 @@ class Scheduler {
       }
       std::erase_if(stages, [](const Stage& stage) { return stage.empty(); });
     }
+  }
+
+  bool is_fill(int producer) const {
+    if (producer == kNone || graph_.tasks[producer].kind != TaskKind::kLowered) {
+      return false;
+    }
+    const Task& task = graph_.tasks[producer];
+    auto is_variable = [](const Operand& operand) { return operand.kind == Operand::Kind::kVariable; };
+    return task.node->type == "Fill" && std::none_of(task.operands.begin(), task.operands.end(), is_variable);
+  }
+
+  // Within a segment a Fill is one number, but between segments it would be a whole tensor. So each makes its own.
+  void repeat_fills(Stage& stage) {
+    TaskKind kind = graph_.tasks[stage[0]].kind;
+    if (kind != TaskKind::kLowered && kind != TaskKind::kMove) {
+      return;
+    }
+    Stage repeated;
+    for (int user : stage) {
+      for (size_t input = 0; input < graph_.tasks[user].operands.size(); ++input) {
+        const Operand& operand = graph_.tasks[user].operands[input];
+        int producer = operand.kind == Operand::Kind::kValue ? graph_.producers[operand.id] : kNone;
+        if (is_fill(producer) && stage_of_[producer] != stage_of_[user] && !operand.is_static) {
+          repeated.push_back(copy_beside(producer, user));
+          graph_.tasks[user].operands[input].id = graph_.tasks[repeated.back()].results[0];
+        }
+      }
+      repeated.push_back(user);
+    }
+    stage = std::move(repeated);
+  }
+
+  int copy_beside(int original, int user) {
+    const Task& place = graph_.tasks[user];
+    Task copy{.kind = TaskKind::kLowered,
+              .node = graph_.tasks[original].node,
+              .context = place.context,
+              .operands = graph_.tasks[original].operands,
+              .results = {graph_.add_value(static_cast<int>(graph_.tasks.size()))},
+              .frame = place.frame,
+              .is_invariant = place.is_invariant};
+    schedule_.is_foldable.push_back(schedule_.is_foldable[original]);
+    return graph_.add_task(std::move(copy));
   }
 
   TaskGraph& graph_;

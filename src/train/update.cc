@@ -73,7 +73,8 @@ class Update {
   const Node& adam_on_rows(const Gradient& gradient) const {
     const std::vector<std::string> variables = {"var", "m", "v"};
     UpdateInputs rows;
-    std::vector<const Node*> reads;
+    // If the gradient fails, as in check_numerics, nothing must have moved.
+    std::vector<const Node*> reads = {gradient.values.node};
     for (const std::string& name : variables) {
       rows[name] = rows_of(input(name), gradient.indices);
       reads.push_back(rows[name].node);
