@@ -43,7 +43,13 @@ bool fits(const Dims& dims, const Shape& shape) {
 
 TensorArray::TensorArray(TensorArrayOptions options, int64_t size)
     : options_(std::move(options)), contents_(new Contents{TensorSequence(options_.dtype), size}) {
-  contents_->elements.expect_count(size);
+  contents_->elements.expect_count(options_.usual_size ? std::max(size, options_.usual_size->load()) : size);
+}
+
+TensorArray::~TensorArray() {
+  if (options_.usual_size) {
+    *options_.usual_size = size();
+  }
 }
 
 Tensor TensorArray::make_handle(TensorArrayOptions options, int64_t size) {

@@ -1,6 +1,7 @@
 // The resource behind a TensorArray's handle. It belongs to one run, and so to one thread.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <string>
@@ -15,11 +16,15 @@ struct TensorArrayOptions {
   bool can_grow = false;
   bool clears_after_read = false;
   bool has_identical_shapes = false;
+  // Where a growing array leaves its final size, so that the next one of its op makes room only once.
+  std::shared_ptr<std::atomic<int64_t>> usual_size;
 };
 
 class TensorArray final : public Box {
  public:
   using Element = TensorSequence::Element;
+
+  ~TensorArray() override;
 
   static Tensor make_handle(TensorArrayOptions options, int64_t size);
   // Raises InvalidArgument for any other resource.

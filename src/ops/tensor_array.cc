@@ -76,6 +76,10 @@ Tensors create_kernel(KernelContext& c) {
                                    .can_grow = c.attr("dynamic_size").as_bool(),
                                    .clears_after_read = c.attr("clear_after_read").as_bool(),
                                    .has_identical_shapes = c.attr("identical_element_shapes").as_bool()};
+  if (options.can_grow) {
+    using Size = std::atomic<int64_t>;
+    options.usual_size = c.session().get<Size>(c.node(), [] { return std::make_shared<Size>(0); });
+  }
   return {TensorArray::make_handle(std::move(options), c.input(0).int_at(0)), zero_flow()};
 }
 
