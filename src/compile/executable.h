@@ -74,6 +74,7 @@ class Executable {
   void call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const;
 
   const std::vector<Result>& results() const { return code_.results; }
+  const std::vector<Call>& calls() const { return code_.calls; }
   size_t arena_bytes() const { return code_.arena_bytes; }
 
  private:

@@ -147,14 +147,64 @@ void SteadyLoop::call_kernels(const BoundStep& step) {
   }
 }
 
+inline void SteadyLoop::advance() {
+  for (const Move& move : moves_) {
+    std::memcpy(move.to, move.from, move.bytes);
+  }
+  executor_.interruption_.check();
+}
+
+// Whether the loop is only short kernels: those of the condition, and then those of the body.
+bool SteadyLoop::is_bare() const {
+  auto is_bare_step = [this](const BoundStep& step) {
+    if (step.segment == nullptr || !step.keys.empty() || !step.state->locks.empty()) {
+      return false;
+    }
+    const std::vector<compile::Call>& calls = step.state->latest->executable.calls();
+    auto is_in_body = [this](const Condition& condition) { return condition.value == predicate_ && condition.side; };
+    return std::none_of(calls.begin(), calls.end(), [](const compile::Call& call) { return call.is_long; }) &&
+           std::all_of(step.conditions.begin(), step.conditions.end(), is_in_body);
+  };
+  return std::all_of(steps_.begin(), steps_.end(), is_bare_step) &&
+         std::is_partitioned(steps_.begin(), steps_.end(), [](const BoundStep& s) { return s.conditions.empty(); });
+}
+
+void SteadyLoop::run_bare() {
+  std::vector<BareCall> condition;
+  std::vector<BareCall> body;
+  for (const BoundStep& step : steps_) {
+    for (const compile::Call& call : step.state->latest->executable.calls()) {
+      BareCall bare{call.kernel.get(), step.state->arguments.data() + call.first_address, &step, call.origin};
+      (step.conditions.empty() ? condition : body).push_back(bare);
+    }
+  }
+  auto run_all = [this](const std::vector<BareCall>& calls) {
+    for (const BareCall& call : calls) {
+      try {
+        call.kernel->run(call.arguments);
+      } catch (Error& error) {
+        error.origin = error.origin == kNoOrigin ? call.origin : error.origin;
+        executor_.fail_in(*call.step->segment, error);
+      }
+    }
+  };
+  for (run_all(condition); *predicate_; run_all(condition)) {
+    run_all(body);
+    advance();
+  }
+}
+
 size_t SteadyLoop::run() {
   if (!bind()) {
     return 0;
   }
+  if (is_bare()) {
+    run_bare();
+    return loop_.steps.size();
+  }
   auto fails = [](const Condition& condition) { return *condition.value != condition.side; };
   auto differs = [](const Key& key) { return std::memcmp(key.value, key.expected, key.bytes) != 0; };
   while (true) {
-    executor_.interruption_.check();
     for (const BoundStep& step : steps_) {
       if (std::any_of(step.conditions.begin(), step.conditions.end(), fails)) {
         continue;
@@ -173,9 +223,7 @@ size_t SteadyLoop::run() {
     if (!*predicate_) {
       return loop_.steps.size();
     }
-    for (const Move& move : moves_) {
-      std::memcpy(move.to, move.from, move.bytes);
-    }
+    advance();
   }
 }
 

@@ -46,7 +46,17 @@ class SteadyLoop {
     const void* result_data = nullptr;
   };
 
+  struct BareCall {
+    const cpu::Kernel* kernel;
+    cpu::Arguments arguments;
+    const BoundStep* step;
+    int origin;
+  };
+
   bool bind();
+  bool is_bare() const;
+  void run_bare();
+  void advance();
   bool bind_conditions(const compile::Step& step, BoundStep& bound) const;
   bool can_bind(const compile::Segment& segment) const;
   void bind_segment(const compile::Segment& segment, BoundStep& bound);

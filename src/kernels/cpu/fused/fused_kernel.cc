@@ -1,5 +1,6 @@
 // Runs a fused program tile by tile, so that its intermediate values never leave the L1 cache.
 #include <algorithm>
+#include <span>
 
 #include "base/parallel.h"
 #include "kernels/cpu/fused/scratch.h"
@@ -17,7 +18,7 @@ constexpr int64_t kUnitsForEvenSplit = 32;
 constexpr int64_t kSplitAlignment = 16;
 constexpr size_t kStackScratchBytes = size_t{8} * 1024;
 
-[[gnu::always_inline]] inline void run_calls(const std::vector<Call>& calls, void* const* slots, int64_t count) {
+[[gnu::always_inline]] inline void run_calls(std::span<const Call> calls, void* const* slots, int64_t count) {
   for (const Call& call : calls) {
     try {
       call.kernel(slots[call.operands[0]], slots[call.operands[1]], slots[call.operands[2]], slots[call.result], count);
@@ -191,11 +192,29 @@ class DirectKernel final : public TiledKernel {
   }
 };
 
+// A counter, a comparison or a multiply-add: one micro-kernel, called with no list to walk.
+class SingleCallKernel final : public TiledKernel {
+ public:
+  explicit SingleCallKernel(TilePlan tile_plan) : TiledKernel(std::move(tile_plan)), call_(plan().calls[0]) {}
+
+  static bool suits(const TilePlan& plan) {
+    return DirectKernel::suits(plan) && plan.calls.size() == 1 && plan.late_stores.empty();
+  }
+
+  void run(Arguments arguments) const override { run_calls({&call_, 1}, arguments, plan().size); }
+
+ private:
+  Call call_;
+};
+
 }  // namespace
 }  // namespace fused
 
 std::unique_ptr<FusedKernel> make_fused(const ir::FusedProgram& program) {
   fused::TilePlan plan = fused::plan_tiles(program);
+  if (fused::SingleCallKernel::suits(plan)) {
+    return std::make_unique<fused::SingleCallKernel>(std::move(plan));
+  }
   if (fused::DirectKernel::suits(plan)) {
     return std::make_unique<fused::DirectKernel>(std::move(plan));
   }
