@@ -183,7 +183,7 @@ Output BackwardLoop::witness(Output forward) {
   int number = forward_.add_variable(scalar(DType::kFloat32, 0), Shape());
   Output unchanged = forward_.variable(number).in_body;
   Within there(forward.info().context == forward_.frame() ? forward_.body() : forward.info().context);
-  Output seen = unchanged + make("StopGradient", {forward});
+  Output seen = unchanged + forward;  // A later gradient follows this from an array's reads to its writes.
   graph_.refine_shape(seen, Shape());
   forward_.set_next(number, merge_out(seen, forward_.body(), unchanged));
   return forward_.variable(number).result;

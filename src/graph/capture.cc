@@ -91,7 +91,7 @@ const Node* FlowBuilder::pivot(const FlowContext* context, const std::string& na
   }
   expect(!context->is_loop() && !is_body(context), "a loop has pivots from its first variable on");
   Output taken = capture(context->predicate, context, name_prefix);
-  const Node* node = &add("Identity", name_prefix + (context->side ? "switch_t" : "switch_f"), {taken}, {}, nullptr);
+  const Node* node = &add("Identity", name_prefix + (context->side ? "switch_t" : "switch_f"), {taken}, {}, context);
   std::lock_guard lock(state_.mutex);
   return state_.pivots.try_emplace(context, node).first->second;
 }

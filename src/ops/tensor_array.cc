@@ -58,14 +58,19 @@ Gradients write_back(GradContext& c, std::string_view writer, Output first, Outp
 }
 
 // The gradient of an op that writes `value_input`: `reader` fetches it, given the op's own `arguments`.
-Gradients read_back(GradContext& c, std::string_view reader, int value_input, Outputs arguments) {
+Gradients read_back(GradContext& c, std::string_view reader, int value_input, Outputs arguments,
+                    const char* row_shape_attr = nullptr) {
   Gradients gradients(c.input_count());
   gradients.back() = c.grad(0);
   if (c.needs(value_input)) {
     arguments.insert(arguments.begin(), gradient_array(c, c.output(0)));
     arguments.push_back(c.grad(0));
     Output value = c.input(value_input);
-    gradients[value_input] = shaped_like(make(reader, std::move(arguments), {{"dtype", value.dtype()}}), value);
+    Attrs attrs = {{"dtype", value.dtype()}};
+    if (row_shape_attr != nullptr && value.shape().has_rank()) {  // It shapes the gradient of no rows.
+      attrs.set(row_shape_attr, Shape(without_leading(value.shape().dims())));
+    }
+    gradients[value_input] = shaped_like(make(reader, std::move(arguments), std::move(attrs)), value);
   }
   return gradients;
 }
@@ -336,7 +341,7 @@ void add_writing_ops(OpRegistry& ops) {
             }
             scalar_outputs(c);
           },
-      .gradient = [](GradContext& c) { return read_back(c, "TensorArrayGatherV3", 2, {c.input(1)}); },
+      .gradient = [](GradContext& c) { return read_back(c, "TensorArrayGatherV3", 2, {c.input(1)}, "element_shape"); },
       .kernel = scatter_kernel,
   });
   ops.add({
@@ -349,7 +354,7 @@ void add_writing_ops(OpRegistry& ops) {
             c.require_rank(2, 1);
             scalar_outputs(c);
           },
-      .gradient = [](GradContext& c) { return read_back(c, "TensorArrayConcatV3", 1, {}); },
+      .gradient = [](GradContext& c) { return read_back(c, "TensorArrayConcatV3", 1, {}, "element_shape_except0"); },
       .kernel = split_kernel,
   });
 }
