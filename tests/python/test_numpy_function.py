@@ -239,3 +239,21 @@ def test_the_cost_of_an_unknown_shape_is_told_once_when_it_runs():
         for size in (3, 1200, 1200):
             run(slope, {x: np.ones(size)})
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("grad", AUTOMATIC)
+def test_a_hessian(grad):
+    x = tf.constant([0.5, -1.0], tf.float64)
+    y = graphmill.numpy_function(lambda x: anp.exp(x[0] * x[1]), [x], tf.float64, [], grad)
+    np.testing.assert_allclose(*run([tf.hessians(y, x), tf.hessians(tf.exp(x[0] * x[1]), x)]), rtol=1e-6)
+
+
+@pytest.mark.parametrize("grad", [lambda x, upstream: np.cos(x) * upstream, *AUTOMATIC])
+def test_inside_a_loop_and_a_branch(grad):
+    x = tf.constant([0.5, -1.0, 2.0])
+
+    def slope_with(sine):
+        return tf.gradients(tf.map_fn(lambda a: tf.cond(a > 0, lambda: sine(sine(a)), lambda: a * a), x), x)
+
+    ours = slope_with(lambda a: graphmill.numpy_function(anp.sin, [a], tf.float32, [], grad))
+    np.testing.assert_allclose(*run([ours, slope_with(tf.sin)]), rtol=1e-5)
