@@ -12,6 +12,7 @@ from graphmill import _core
 from graphmill.v1._exports import export
 from graphmill.v1._framework.attrs import Attr, AttrKind, infer_attr
 from graphmill.v1._framework.build_state import BuildState, ControlBlock
+from graphmill.v1._framework.composite import CompositeTensor
 from graphmill.v1._framework.defaults import pushed, stacks
 from graphmill.v1._framework.devices import device_name, merge_devices
 from graphmill.v1._framework.dtypes import as_dtype
@@ -383,8 +384,8 @@ def graph_of(values: Iterable[Any]) -> Graph:
     for value in values:
         element = value
         if not isinstance(value, (Tensor, Operation)):
-            if isinstance(value, IndexedSlices):
-                element = value.values
+            if isinstance(value, CompositeTensor):
+                element = value._components()[0]
             elif hasattr(value, "_as_graph_element"):
                 element = value._as_graph_element()
             if not isinstance(element, (Tensor, Operation)):

@@ -10,8 +10,9 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.arguments import pick_alias
-from graphmill.v1._framework.conversion import constant, convert_to_tensor
+from graphmill.v1._framework.conversion import constant
 from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.sparse_tensor import SparseTensor, convert_to_tensor_or_sparse_tensor
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
@@ -35,7 +36,9 @@ def extent(x: Tensor, axis: int) -> int | Tensor:
 def shape(input: TensorLike, name: str | None = None, out_type: DTypeLike = dtypes.int32) -> Tensor:
     """Returns the shape of a tensor as a vector, which is a constant if the static shape is fully known."""
     with name_scope(name, "Shape", [input]) as scope:
-        x = convert_to_tensor(input)
+        x = convert_to_tensor_or_sparse_tensor(input)
+        if isinstance(x, SparseTensor):
+            return apply_tensor_op("Cast", x.dense_shape, DstT=out_type, name=scope)
         if x.shape.is_fully_defined() and _fits(max(x.shape.as_list(), default=0), out_type):
             return constant(x.shape.as_list(), out_type, name=scope)
         return apply_tensor_op("Shape", x, out_type=out_type, name=scope)
@@ -51,7 +54,9 @@ def shape_n(input: Sequence[TensorLike], out_type: DTypeLike = dtypes.int32, nam
 def size(input: TensorLike, name: str | None = None, out_type: DTypeLike = dtypes.int32) -> Tensor:
     """Returns the number of elements of a tensor."""
     with name_scope(name, "Size", [input]) as scope:
-        x = convert_to_tensor(input)
+        x = convert_to_tensor_or_sparse_tensor(input)
+        if isinstance(x, SparseTensor):
+            return apply_tensor_op("Prod", tf.cast(x.dense_shape, out_type), 0, name=scope)
         count = x.shape.num_elements()
         if count is not None and _fits(count, out_type):
             return constant(count, out_type, name=scope)
@@ -62,7 +67,9 @@ def size(input: TensorLike, name: str | None = None, out_type: DTypeLike = dtype
 def rank(input: TensorLike, name: str | None = None) -> Tensor:
     """Returns the number of dimensions of a tensor."""
     with name_scope(name, "Rank", [input]) as scope:
-        x = convert_to_tensor(input)
+        x = convert_to_tensor_or_sparse_tensor(input)
+        if isinstance(x, SparseTensor):
+            return size(x.dense_shape, name=scope)
         if x.shape.ndims is not None:
             return constant(x.shape.ndims, dtypes.int32, name=scope)
         return apply_tensor_op("Rank", x, name=scope)

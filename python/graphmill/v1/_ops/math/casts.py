@@ -11,6 +11,7 @@ from graphmill.v1._framework.apply import apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.sparse_tensor import SparseTensor
 from graphmill.v1._framework.tensor import Tensor, TensorOperators
 from graphmill.v1._framework.typing import DTypeLike, TensorLike
 
@@ -22,13 +23,15 @@ def _cast_tensor(x: TensorLike, dtype: dtypes.DType, scope: str) -> Tensor:
 
 @export("cast", "dtypes.cast")
 def cast(x: Any, dtype: DTypeLike, name: str | None = None) -> Any:
-    """Converts a tensor or an IndexedSlices to `dtype`. Floats truncate, and complex numbers give their real part."""
+    """Converts a dense or sparse tensor to `dtype`. Floats truncate, and complex numbers give their real part."""
     dtype = dtypes.as_dtype(dtype).base_dtype
     if isinstance(x, TensorOperators) and getattr(x, "dtype", None) == dtype:
         return x
     with name_scope(name, "Cast", [x]) as scope:
         if isinstance(x, IndexedSlices):
             return IndexedSlices(_cast_tensor(x.values, dtype, scope), x.indices, x.dense_shape)
+        if isinstance(x, SparseTensor):
+            return x._with_values(_cast_tensor(x.values, dtype, scope))
         return _cast_tensor(x, dtype, scope)
 
 

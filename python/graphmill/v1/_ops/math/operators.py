@@ -6,6 +6,7 @@ from typing import Any, Callable
 
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.sparse_tensor import SparseTensor
 from graphmill.v1._framework.tensor import Tensor, register_operator
 from graphmill.v1._ops.math import arithmetic, logic, products, unary
 
@@ -18,7 +19,9 @@ def _register_binary(method: str, function: _Binary) -> None:
     def like(tensor: Any, other: Any, name: str) -> Tensor:
         return other if isinstance(other, Tensor) else convert_to_tensor(other, tensor.dtype.base_dtype, name=name)
 
-    def forward(x: Any, y: Any) -> Tensor:
+    def forward(x: Any, y: Any) -> Any:
+        if method == "mul" and isinstance(y, SparseTensor):
+            return y * x
         with name_scope(None, method, [x, y]) as scope:
             return function(x, like(x, y, "y"), name=scope)
 

@@ -7,11 +7,13 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.sparse_tensor import also_on_sparse_values
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import TensorLike
 
 
 @export("erf", "math.erf")
+@also_on_sparse_values
 def erf(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns the error function of x."""
     return apply_tensor_op("Erf", x, name=name)

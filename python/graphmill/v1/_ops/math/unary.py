@@ -6,11 +6,13 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.sparse_tensor import also_on_sparse_values
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import TensorLike
 
 
 @export("abs", "math.abs")
+@also_on_sparse_values
 def abs(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns the magnitude of x, which is real even for a complex number."""
     with name_scope(name, "Abs", [x]) as scope:
@@ -21,24 +23,28 @@ def abs(x: TensorLike, name: str | None = None) -> Tensor:
 
 
 @export("negative", "math.negative", "neg")
+@also_on_sparse_values
 def negative(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns -x."""
     return apply_tensor_op("Neg", x, name=name)
 
 
 @export("sign", "math.sign")
+@also_on_sparse_values
 def sign(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns -1, 0 or 1 by the sign of x, or x / |x| for a complex number."""
     return apply_tensor_op("Sign", x, name=name)
 
 
 @export("square", "math.square")
+@also_on_sparse_values
 def square(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns x * x."""
     return apply_tensor_op("Square", x, name=name)
 
 
 @export("sqrt", "math.sqrt")
+@also_on_sparse_values
 def sqrt(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns the square root of x."""
     return apply_tensor_op("Sqrt", x, name=name)
@@ -154,6 +160,7 @@ def atan(x: TensorLike, name: str | None = None) -> Tensor:
 
 
 @export("tanh", "math.tanh", "nn.tanh")
+@also_on_sparse_values
 def tanh(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns the hyperbolic tangent of x."""
     return apply_tensor_op("Tanh", x, name=name)
