@@ -6,6 +6,7 @@
 #include "compile/executable.h"
 #include "compile/fused_builder.h"
 #include "kernels/cpu/keeping_kernel.h"
+#include "kernels/cpu/row_blocks.h"
 
 namespace graphmill::compile {
 namespace {
@@ -24,14 +25,18 @@ class Emitter {
  public:
   Emitter(const ir::Program& program, const MemoryPlan& memory) : program_(program), memory_(memory) {}
 
-  Code emit(const std::vector<Group>& groups) {
+  Code emit(const std::vector<Group>& groups, const RowRuns& runs) {
     code_.arena_bytes = memory_.arena_bytes;
     double work = 0;
     bool has_written = false;
     for (const Group& group : groups) {
       origin_ = at(group[0]).origin;
       size_t first_call = code_.calls.size();
-      emit_group(group);
+      if (auto run = runs.by_first_member.find(group[0]); run != runs.by_first_member.end()) {
+        emit_row_run(run->second);
+      } else {
+        emit_group(group);
+      }
       // Once a variable has changed, the rest of the step should follow.
       has_written = has_written || std::any_of(group.begin(), group.end(), [this](int member) {
                       return memory_.homes[member].kind == Home::Kind::kInput;
@@ -113,6 +118,23 @@ class Emitter {
       copy(first.operands[0], ir::Layout::dense(first.dims), address_of(id));
     }
     std::visit([&](const auto& primitive) { emit_one(primitive, id, first.operands); }, first.primitive);
+  }
+
+  void emit_row_run(const RowRun& run) {
+    std::vector<cpu::RowPart> parts;
+    std::vector<int> arguments;
+    for (const Group& group : run.parts) {
+      FusedCall fused = build_fused(program_, group, memory_);
+      cpu::RowPart& part = parts.emplace_back(cpu::RowPart{std::move(fused.program)});
+      for (int value : fused.arguments) {
+        bool is_of_block = memory_.homes[value].kind == Home::Kind::kBlock;
+        part.block_values.push_back(is_of_block ? source_of(program_, value) : -1);
+        if (!is_of_block) {
+          arguments.push_back(value);
+        }
+      }
+    }
+    call(cpu::make_row_blocks(run.rows, parts), arguments);
   }
 
   void emit_matmul(const Group& group) {
@@ -219,8 +241,8 @@ class Emitter {
 
 }  // namespace
 
-Code emit(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory) {
-  return Emitter(program, memory).emit(groups);
+Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory) {
+  return Emitter(program, memory).emit(groups, runs);
 }
 
 }  // namespace graphmill::compile

@@ -31,8 +31,9 @@ Executable::Executable(ir::Program program, bool optimize, std::string* listing)
   legalize(program);
   delay_writes(program);
   std::vector<Group> groups = optimize ? fuse(program) : leave_unfused(program);
-  MemoryPlan memory = plan_memory(program, groups);
-  code_ = emit(program, groups, memory);
+  RowRuns runs = optimize ? join_row_runs(program, groups) : RowRuns();
+  MemoryPlan memory = plan_memory(program, groups, runs);
+  code_ = emit(program, groups, runs, memory);
   if (listing != nullptr) {
     *listing = list_kernels(program, groups, memory);
   }

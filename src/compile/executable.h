@@ -54,7 +54,7 @@ struct Code {
   std::vector<size_t> kept_offsets;  // and where each one's part starts.
 };
 
-Code emit(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory);
+Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory);
 
 class Executable {
  public:

@@ -14,9 +14,10 @@ constexpr int kEnd = std::numeric_limits<int>::max();
 
 class MemoryPlanner {
  public:
-  MemoryPlanner(const ir::Program& program, const std::vector<Group>& groups)
+  MemoryPlanner(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs)
       : program_(program),
         groups_(groups),
+        runs_(runs),
         births_(program.instructions.size(), kNever),
         deaths_(program.instructions.size(), kNever),
         owns_memory_(program.instructions.size()),
@@ -30,6 +31,7 @@ class MemoryPlanner {
       place_output(i);
     }
     for (int time = 0; time < static_cast<int>(groups_.size()); ++time) {
+      place_values_between_parts(time);
       place_results(time);
       free_the_dead(time);
     }
@@ -73,6 +75,9 @@ class MemoryPlanner {
     int time = births_[writer];
     if (deaths_[source] != time) {
       return deaths_[source] < time;
+    }
+    if (runs_.part_of.contains(writer)) {
+      return false;  // A later part, or a later block, may still read them.
     }
     const ir::Instruction& instruction = at(writer);
     if (updates_base(instruction)) {
@@ -143,6 +148,29 @@ class MemoryPlanner {
     return kNever;
   }
 
+  // A map that only later parts of its run read needs room for one block. Any other view of it takes a whole buffer.
+  void place_values_between_parts(int time) {
+    if (!runs_.part_of.contains(groups_[time][0])) {
+      return;
+    }
+    for (int member : groups_[time]) {
+      for (int operand : at(member).operands) {
+        int source = source_of(program_, operand);
+        if (births_[source] != time || deaths_[source] != time ||
+            runs_.part_of.at(source) == runs_.part_of.at(member)) {
+          continue;
+        }
+        Home& home = plan_.homes[source];
+        if (home.kind == Home::Kind::kRegister && is_whole(program_, operand)) {
+          home = {Home::Kind::kBlock, static_cast<size_t>(source)};
+        } else if (home.kind != Home::Kind::kArena && !is_whole(program_, operand)) {
+          home = {Home::Kind::kArena, arena_.allocate(bytes_of(source))};
+          owns_memory_[source] = true;
+        }
+      }
+    }
+  }
+
   void place_results(int time) {
     for (int member : groups_[time]) {
       bool is_register = at(member).as<ir::Map>() != nullptr && deaths_[member] == time;
@@ -177,6 +205,7 @@ class MemoryPlanner {
 
   const ir::Program& program_;
   const std::vector<Group>& groups_;
+  const RowRuns& runs_;
   MemoryPlan plan_;
   ArenaAllocator arena_;
   std::vector<int> births_;  // By instruction: the group that computes it,
@@ -188,8 +217,8 @@ class MemoryPlanner {
 
 }  // namespace
 
-MemoryPlan plan_memory(const ir::Program& program, const std::vector<Group>& groups) {
-  return MemoryPlanner(program, groups).plan();
+MemoryPlan plan_memory(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs) {
+  return MemoryPlanner(program, groups, runs).plan();
 }
 
 }  // namespace graphmill::compile

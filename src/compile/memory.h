@@ -3,15 +3,16 @@
 
 #include <vector>
 
-#include "compile/fuse.h"
+#include "compile/row_runs.h"
 
 namespace graphmill::compile {
 
 struct Home {
-  enum class Kind : uint8_t { kRegister, kArena, kConstant, kInput, kOutput, kKept };
+  enum class Kind : uint8_t { kRegister, kBlock, kArena, kConstant, kInput, kOutput, kKept };
 
-  Kind kind = Kind::kRegister;  // A register is a value that never leaves its fused kernel.
-  size_t position = 0;          // The arena offset, the constant's instruction, or the input's or output's number.
+  // A register never leaves its fused kernel, and a block's value never leaves its run of rows.
+  Kind kind = Kind::kRegister;
+  size_t position = 0;  // The arena offset, the input's or output's number, or else the instruction.
 
   bool operator==(const Home& other) const = default;
 };
@@ -23,6 +24,6 @@ struct MemoryPlan {
 
 // A value that must overwrite an input is given that input as its home where nothing still needs the old elements.
 // Otherwise it is copied there at the end.
-MemoryPlan plan_memory(const ir::Program& program, const std::vector<Group>& groups);
+MemoryPlan plan_memory(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs);
 
 }  // namespace graphmill::compile
