@@ -73,10 +73,7 @@ class Backpropagation {
       return loops_.at(loop_of(context))->backward().body();
     }
     const FlowContext* parent = mirror(context->parent);
-    Output predicate = context->predicate;
-    if (!encloses(predicate.info().context, parent)) {
-      predicate = graph_.capture(predicate, parent, Building::current().scope.name_prefix);
-    }
+    Output predicate = graph_.capture(context->predicate, parent, Building::current().scope.name_prefix);
     return graph_.branch(parent, predicate, context->side);
   }
 

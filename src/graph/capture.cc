@@ -45,7 +45,9 @@ Output FlowBuilder::replayed(Output output, const FlowContext* context, bool is_
     auto entry = state_.replays.find(loop_of(own));
     replay = entry == state_.replays.end() ? nullptr : entry->second;
   }
-  return replay == nullptr ? output : replay->replay(output, is_token);
+  Output stand_in = replay == nullptr ? output : replay->replay(output, is_token);
+  // What stands in for an inner loop's tensor may belong to the loop around that one.
+  return stand_in == output ? output : replayed(stand_in, context, is_token);
 }
 
 Output FlowBuilder::capture(Output output, const FlowContext* context, const std::string& name_prefix) {
@@ -91,6 +93,7 @@ const Node* FlowBuilder::pivot(const FlowContext* context, const std::string& na
   }
   expect(!context->is_loop() && !is_body(context), "a loop has pivots from its first variable on");
   Output taken = capture(context->predicate, context, name_prefix);
+  expect(taken.info().context == context, "a branch's predicate is a tensor of the context around it");
   const Node* node = &add("Identity", name_prefix + (context->side ? "switch_t" : "switch_f"), {taken}, {}, context);
   std::lock_guard lock(state_.mutex);
   return state_.pivots.try_emplace(context, node).first->second;
