@@ -4,7 +4,6 @@ namespace graphmill::cpu {
 namespace {
 
 constexpr size_t kStackBytes = size_t{8} << 20;  // Pages that are never touched cost nothing.
-constexpr size_t kCacheLine = 64;
 
 struct ScratchStack {
   Buffer memory{kStackBytes};
@@ -29,7 +28,7 @@ Scratch::Scratch(size_t bytes) {
     return;
   }
   data_ = stack.memory.data() + stack.used;
-  stacked_bytes_ = (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+  stacked_bytes_ = whole_cache_lines(bytes);
   stack.used += stacked_bytes_;
 }
 

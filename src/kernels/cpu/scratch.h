@@ -7,6 +7,10 @@
 
 namespace graphmill::cpu {
 
+inline constexpr size_t kCacheLine = 64;
+
+constexpr size_t whole_cache_lines(size_t bytes) { return (bytes + kCacheLine - 1) / kCacheLine * kCacheLine; }
+
 // Takes whole cache lines from a stack that each thread keeps, so a warm run allocates nothing. Only a request that
 // outgrows the stack, and so comes with far more work than an allocation, goes to the heap.
 class Scratch {

@@ -3,9 +3,9 @@
 #include <span>
 
 #include "base/parallel.h"
-#include "kernels/cpu/fused/scratch.h"
 #include "kernels/cpu/fused/tile_plan.h"
 #include "kernels/cpu/kernel.h"
+#include "kernels/cpu/scratch.h"
 
 namespace graphmill::cpu {
 namespace fused {
@@ -97,8 +97,8 @@ class TiledKernel : public FusedKernel {
 
  private:
   void run_in_parts(Arguments arguments, int parts) const {
-    static thread_local Scratch partial_results;
-    std::byte* partials = partial_results.reserve((parts - 1) * plan_.partial_bytes);
+    Scratch partial_results((parts - 1) * plan_.partial_bytes);
+    auto* partials = partial_results.as<std::byte>();
     auto partials_of = [&](int part) { return part == 0 ? nullptr : partials + (part - 1) * plan_.partial_bytes; };
     int64_t units = plan_.size / split_unit_;
     auto boundary = [&](int part) { return part == parts ? plan_.size : units * part / parts * split_unit_; };
@@ -113,8 +113,8 @@ class TiledKernel : public FusedKernel {
 
   // With `partials`, reductions of a single group leave their results there.
   void run_part(Arguments arguments, int64_t begin, int64_t end, std::byte* partials) const {
-    static thread_local Scratch thread_scratch;
-    std::byte* scratch = thread_scratch.reserve(plan_.scratch_bytes);
+    Scratch memory(plan_.scratch_bytes);
+    auto* scratch = memory.as<std::byte>();
     void** slots = start_range(plan_, arguments, begin, std::min(plan_.tiling.tile, end - begin), scratch);
     for (const Reduction& reduction : plan_.reductions) {
       Reducer::start(scratch + reduction.state_offset);

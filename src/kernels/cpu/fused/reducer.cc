@@ -6,7 +6,7 @@
 #include <new>
 
 #include "kernels/cpu/fused/elements.h"
-#include "kernels/cpu/fused/scratch.h"
+#include "kernels/cpu/scratch.h"
 
 namespace graphmill::cpu::fused {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/cpu/fused/passes.h"
-#include "kernels/cpu/fused/scratch.h"
+#include "kernels/cpu/scratch.h"
 
 namespace graphmill::cpu::fused {
 namespace {
