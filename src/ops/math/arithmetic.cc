@@ -190,6 +190,15 @@ Gradients power_gradient(GradContext& c) {
   return {if_needed(c, 0, [&] { return dz * y * binary("Pow", x, y - 1); }), if_needed(c, 1, of_exponent)};
 }
 
+// As in TensorFlow, x stays unless y beats it, so a NaN in y is dropped: maximum(0, NaN) is 0.
+Lowering lower_extremum(Opcode opcode) {
+  return [opcode](LowerContext& c) -> Values {
+    Value x = c.input(0);
+    Value y = c.input(1);
+    return {is_floating(x.dtype()) ? select(opcode == Opcode::kMax ? y > x : y < x, y, x) : map(opcode, x, y)};
+  };
+}
+
 // The gradient goes to x where `x_wins`, which includes ties, and to y elsewhere.
 GradientRule extremum_gradient(const char* x_wins) {
   return [x_wins](GradContext& c) -> Gradients {
@@ -234,7 +243,7 @@ void add_others(OpRegistry& ops) {
       .broadcasts = true,
       .shape = folding_binary([](double x, double y) { return std::max(x, y); }),
       .gradient = extremum_gradient("GreaterEqual"),
-      .lower = lower_to(Opcode::kMax),
+      .lower = lower_extremum(Opcode::kMax),
   });
   ops.add({
       .name = "Minimum",
@@ -242,7 +251,7 @@ void add_others(OpRegistry& ops) {
       .broadcasts = true,
       .shape = folding_binary([](double x, double y) { return std::min(x, y); }),
       .gradient = extremum_gradient("LessEqual"),
-      .lower = lower_to(Opcode::kMin),
+      .lower = lower_extremum(Opcode::kMin),
   });
 }
 

@@ -58,6 +58,17 @@ Lowering lower_reduction(Combiner combiner) {
   };
 }
 
+// TensorFlow 1.x passes over NaN, unless there is nothing to compare it with.
+Lowering lower_extreme(Combiner combiner) {
+  return [combiner](LowerContext& c) -> Values {
+    Value x = c.input(0);
+    if (is_floating(x.dtype()) && x.size() > element_count(c.output_dims(0))) {
+      x = select(ir::equal(x, x), x, identity_of(combiner, c.builder(), x.dtype()));
+    }
+    return {reduce(combiner, x, c.ints(1), c.attr("keep_dims").as_bool())};
+  };
+}
+
 Values lower_mean(LowerContext& c) {
   Value x = c.input(0);
   DType dtype = x.dtype();
@@ -183,9 +194,9 @@ void add_reductions(OpRegistry& ops) {
   add("Prod", "number", folding_reduction([](double a, double b) { return a * b; }), product_gradient,
       lower_reduction(Combiner::kMul));
   add("Max", "real", folding_reduction([](double a, double b) { return std::max(a, b); }), extreme_gradient,
-      lower_reduction(Combiner::kMax));
+      lower_extreme(Combiner::kMax));
   add("Min", "real", folding_reduction([](double a, double b) { return std::min(a, b); }), extreme_gradient,
-      lower_reduction(Combiner::kMin));
+      lower_extreme(Combiner::kMin));
   add("Mean", "number", reduction_shape, mean_gradient, lower_mean);
   GradientRule norm_gradient = [](GradContext& c) -> Gradients {
     Output dy = c.grad(0);
