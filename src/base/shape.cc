@@ -32,7 +32,7 @@ int64_t element_count(const Dims& dims) {
   for (int64_t extent : dims) {
     is_empty = is_empty || extent == 0;
     if (extent != 0 && __builtin_mul_overflow(count, extent, &count)) {
-      invalid("the shape ", dims, " has more than 2^63 elements.");
+      fail(ErrorCode::kResourceExhausted, "the shape ", dims, " has more than 2^63 elements.");
     }
   }
   return is_empty ? 0 : count;

@@ -139,9 +139,9 @@ class SegmentLowerer final : public LowerContext {
   TensorInfo info_of(int i) {
     const Operand& operand = task_->operands[i];
     const ArgDef& arg = *node().input_args[i];
-    if (arg.access != VariableAccess::kNone && !is_initialized(i)) {
-      const Node& variable = *plan_.variables[operand.id];
-      return {variable_dtype(variable), variable_shape(variable)};
+    if (const Node* variable = operands_[i].variable;
+        arg.access != VariableAccess::kNone && !is_initialized(i) && variable != nullptr) {
+      return {variable_dtype(*variable), variable_shape(*variable)};
     }
     ir::Value value = input(i);
     TensorInfo info{value.dtype(), value.dims()};
@@ -226,6 +226,19 @@ class SegmentLowerer final : public LowerContext {
   std::vector<TensorInfo> output_infos_;
 };
 
+// A segment's memory is allocated for all of its nodes at once, so the first with the largest result answers for it.
+int origin_of_largest(const ir::Program& program) {
+  int origin = kNoOrigin;
+  int64_t largest = 0;
+  for (const ir::Instruction& instruction : program.instructions) {
+    if (!instruction.operands.empty() && instruction.size() > largest) {
+      origin = instruction.origin;
+      largest = instruction.size();
+    }
+  }
+  return origin;
+}
+
 }  // namespace
 
 ir::Program lower(const Plan& plan, const Segment& segment, std::span<const Tensor> inputs, SessionState& session) {
@@ -235,6 +248,9 @@ ir::Program lower(const Plan& plan, const Segment& segment, std::span<const Tens
 Error explain_failure(Error error, const Plan& plan, const Segment& segment, std::span<const Tensor> inputs,
                       SessionState& session) {
   try {
+    if (error.code == ErrorCode::kResourceExhausted && error.origin == kNoOrigin) {
+      error.origin = origin_of_largest(lower(plan, segment, inputs, session));
+    }
     SegmentLowerer(plan, segment, inputs, session).lower(&error);
   } catch (Error& with_shapes) {
     return std::move(with_shapes);

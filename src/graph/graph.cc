@@ -62,6 +62,7 @@ const Node& Graph::add_node(NodeSpec spec) {
          spec.name, "'. Build every op before Graph.finalize().");
   }
   Node node{.graph = this,
+            .id = kNoOrigin,  // Until it joins the graph.
             .name = std::move(spec.name),
             .type = spec.type,
             .def = OpRegistry::global().find(spec.type),

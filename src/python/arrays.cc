@@ -38,6 +38,10 @@ int numpy_type(DType dtype) {
 }
 
 nb::object checked(PyObject* result) {
+  if (result == nullptr && PyErr_ExceptionMatches(PyExc_MemoryError) != 0) {
+    nb::python_error refusal;
+    fail(ErrorCode::kResourceExhausted, "out of memory: ", nb::str(refusal.value()).c_str());
+  }
   if (result == nullptr) {
     throw nb::python_error();
   }

@@ -104,7 +104,7 @@ Tensor convert_feed(nb::handle graph, Output target, nb::object& value) {
       return tensor;
     }
   } catch (const nb::python_error& error) {
-    if (!error.matches(PyExc_Exception) || error.matches(PyExc_MemoryError)) {
+    if (!error.matches(PyExc_Exception)) {
       throw;
     }
     cause = exception_of(error);

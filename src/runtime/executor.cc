@@ -187,7 +187,7 @@ void Executor::deliver_replacements(const compile::Segment& segment, SegmentStat
 }
 
 void Executor::fail_in(const compile::Segment& segment, Error& error) {
-  if (error.origin == kNoOrigin) {  // The run was stopped.
+  if (error.origin == kNoOrigin && error.code != ErrorCode::kResourceExhausted) {  // The run was stopped.
     throw std::move(error);
   }
   Tensors inputs = copies_of(state_.segments[segment.id].inputs);

@@ -26,7 +26,7 @@ int64_t add_extents(int64_t a, int64_t b) {
   }
   int64_t total = 0;
   if (__builtin_add_overflow(a, b, &total)) {
-    invalid("a dimension of ", a, " + ", b, " does not fit in 64 bits.");
+    fail(ErrorCode::kResourceExhausted, "a dimension of ", a, " + ", b, " does not fit in 64 bits.");
   }
   return total;
 }
@@ -40,7 +40,7 @@ int64_t multiply_extents(int64_t a, int64_t b) {
   }
   int64_t product = 0;
   if (__builtin_mul_overflow(a, b, &product)) {
-    invalid("a dimension of ", a, " * ", b, " does not fit in 64 bits.");
+    fail(ErrorCode::kResourceExhausted, "a dimension of ", a, " * ", b, " does not fit in 64 bits.");
   }
   return product;
 }
@@ -126,7 +126,7 @@ std::optional<PartialInts> held_ints(const ShapeContext& c, int i) {
   return c.partial_ints(i);
 }
 
-bool is_building(const ShapeContext& c) { return &c.input(0) == &c.node().inputs[0].shape(); }
+bool is_building(const ShapeContext& c) { return c.node().id == kNoOrigin; }
 
 std::optional<int64_t> built_int(Output x, size_t index) {
   const TensorInfo& info = x.info();

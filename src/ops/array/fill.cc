@@ -15,7 +15,9 @@ void repeat_int(ShapeContext& c, std::optional<int64_t> value) {
 }
 
 void fill_shape(ShapeContext& c) {
-  c.require_rank(0, 1);
+  if (is_building(c)) {  // In a run, TensorFlow takes a scalar for a vector of one.
+    c.require_rank(0, 1);
+  }
   if (c.require_max_rank(1, 1).is_full() && c.input(1).element_count() != 1) {
     invalid("value must be a scalar, but has shape ", c.input(1), ".");
   }

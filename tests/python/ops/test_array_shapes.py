@@ -54,7 +54,7 @@ test_filling = check_rows(
             [
                 Rejects((ints(2, -3), normal()), ValueError, "negative"),
                 Rejects((ints(2), normal(2)), ValueError, "must be a scalar"),
-                Rejects((fixed(np.int64([2**40, 2**40])), normal()), ValueError, r"2\^63"),
+                Rejects((fixed(np.int64([2**40, 2**40])), normal()), tf.errors.ResourceExhaustedError, r"2\^63"),
             ],
         ),
         OpCase(
