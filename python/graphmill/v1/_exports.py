@@ -6,8 +6,10 @@ import importlib
 import os
 import sys
 from importlib.machinery import ModuleSpec
-from types import ModuleType
-from typing import Any, Callable, TypeVar
+from types import FunctionType, ModuleType
+from typing import Any, Callable, TypeVar, cast
+
+from graphmill.v1._framework.tracebacks import entry_point
 
 _Published = TypeVar("_Published")
 
@@ -89,6 +91,9 @@ def export(*names: str) -> Callable[[_Published], _Published]:
     """Returns a decorator that publishes a function or class under each of the names."""
 
     def publish(value: _Published) -> _Published:
+        # Logging counts the frames above it, and builds nothing.
+        if isinstance(value, FunctionType) and not value.__module__.startswith(f"{_ROOT}._platform"):
+            value = cast(_Published, entry_point(value))
         export_value(value, *names)
         return value
 

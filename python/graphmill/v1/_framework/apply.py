@@ -14,7 +14,6 @@ from graphmill.v1._framework.graph import Graph, get_default_graph, graph_of
 from graphmill.v1._framework.op_schema import ArgDef, OpSchema, find_schema
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.tensor import Tensor, TensorOperators
-from graphmill.v1._framework.tracebacks import drop_own_frames
 
 
 def apply_op(op_type: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Any:
@@ -22,23 +21,19 @@ def apply_op(op_type: str, /, *inputs: Any, name: str | None = None, **attrs: An
 
     Returns the one output (a list, if the schema says so), a named tuple of several, or the Operation if it has none.
     """
-    try:
-        schema = find_schema(op_type)
-        if schema is None:
-            raise NotFoundError(None, None, f"There is no op of type '{op_type}'.")
-        if len(inputs) != len(schema.inputs):
-            raise TypeError(f"{op_type} takes {len(schema.inputs)} inputs, but got {len(inputs)}.")
-        encoded = {key: schema.encode_attr(key, value) for key, value in attrs.items() if value is not None}
-        graph = _graph_of_inputs(inputs)
-        if graph is get_default_graph():
+    schema = find_schema(op_type)
+    if schema is None:
+        raise NotFoundError(None, None, f"There is no op of type '{op_type}'.")
+    if len(inputs) != len(schema.inputs):
+        raise TypeError(f"{op_type} takes {len(schema.inputs)} inputs, but got {len(inputs)}.")
+    encoded = {key: schema.encode_attr(key, value) for key, value in attrs.items() if value is not None}
+    graph = _graph_of_inputs(inputs)
+    if graph is get_default_graph():
+        op = _add(graph, schema, inputs, name, encoded)
+    else:
+        with graph.as_default():
             op = _add(graph, schema, inputs, name, encoded)
-        else:
-            with graph.as_default():
-                op = _add(graph, schema, inputs, name, encoded)
-        return _results(schema, op)
-    except Exception as error:
-        drop_own_frames(error)
-        raise
+    return _results(schema, op)
 
 
 def apply_tensor_op(op_type: str, /, *inputs: Any, name: str | None = None, **attrs: Any) -> Tensor:

@@ -19,7 +19,6 @@ from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
-from graphmill.v1._framework.tracebacks import drop_own_frames
 
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
@@ -129,11 +128,7 @@ def differentiate(
         ys = [convert(y, name="y") for y in ys]
         seeds = [_as_seed(seed, y) for seed, y in zip(seeds, ys)]
         sources, stops = [as_source(x) for x in xs], [as_source(stop) for stop in stops]
-        try:
-            found = _core.gradients(graph, ys, sources, seeds, stops, wants_zeros, _rules, _call_rule, tape)
-        except Exception as error:
-            drop_own_frames(error)
-            raise
+        found = _core.gradients(graph, ys, sources, seeds, stops, wants_zeros, _rules, _call_rule, tape)
         _apply_overrides(graph, first_node)
         return found
 

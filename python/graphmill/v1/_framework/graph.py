@@ -21,6 +21,7 @@ from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.op_schema import find_schema
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.tensor import INDEX_BITS, Tensor
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike
 
 GRADIENT_TYPE_ATTR = "_gradient_op_type"
@@ -108,16 +109,19 @@ class Graph:
         """Returns its operations, in order of creation."""
         return [self._operation(node) for node in range(self.version)]
 
+    @entry_point
     def get_operation_by_name(self, name: str) -> Operation:
         """Returns the operation of this name, or raises KeyError."""
         operation: Operation = self.as_graph_element(_require_name(name), allow_tensor=False)
         return operation
 
+    @entry_point
     def get_tensor_by_name(self, name: str) -> Tensor:
         """Returns the tensor of a name such as "logits:0", or raises KeyError."""
         tensor: Tensor = self.as_graph_element(_require_name(name), allow_operation=False)
         return tensor
 
+    @entry_point
     def as_graph_element(self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True) -> Any:
         """Returns the tensor or operation of this graph that an object or a name stands for."""
         if not allow_tensor and not allow_operation:

@@ -11,6 +11,7 @@ from graphmill.v1._framework.defaults import session_for
 from graphmill.v1._framework.devices import device_name
 from graphmill.v1._framework.dtypes import BY_ENUM
 from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.tracebacks import entry_point
 
 if TYPE_CHECKING:
     from graphmill.v1._framework.graph import Graph
@@ -102,6 +103,7 @@ class Operation:
         attr = self._graph._core.attr(self._id, "_class")
         return [f"loc:@{self.name}".encode()] if attr is None else list(attr[2])
 
+    @entry_point
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Runs it, in `session` or else the default session."""
         session_for(self, session, "run").run(self, feed_dict)

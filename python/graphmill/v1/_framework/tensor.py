@@ -12,6 +12,7 @@ from graphmill.v1._framework.attrs import encode_shape
 from graphmill.v1._framework.defaults import session_for
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.tensor_shape import TensorShape
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import Array, ShapeLike, TensorLike
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class TensorOperators:
 
 def register_operator(name: str, function: Callable[..., Any]) -> None:
     """Gives tensors and variables an operator, such as "__add__"."""
-    setattr(TensorOperators, name, function)
+    setattr(TensorOperators, name, entry_point(function))
 
 
 @export("Tensor")
@@ -119,6 +120,7 @@ class Tensor(TensorOperators):
         """Returns what is known of its shape before the graph runs."""
         return self.shape
 
+    @entry_point
     def set_shape(self, shape: ShapeLike) -> None:
         """Adds to what is known of its shape. Raises ValueError if that contradicts it."""
         self._graph._core.refine_shape(self._key, encode_shape(shape))
@@ -127,6 +129,7 @@ class Tensor(TensorOperators):
         """Returns the operations that take it as an input."""
         return [self._graph._operation(node) for node in self._graph._core.consumers(self._key)]
 
+    @entry_point
     def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
         """Returns its value, from `session` or else the default session."""
         return session_for(self, session, "eval").run(self, feed_dict)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
+from typing import Any, Callable, TypeVar, cast
 
 from graphmill._tracebacks import _PACKAGE_FOLDER
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def is_own_file(path: str) -> bool:
@@ -21,3 +25,17 @@ def drop_own_frames(error: BaseException) -> None:
     while entry is not None and is_own_file(entry.tb_frame.f_code.co_filename):
         entry = entry.tb_next
     error.__traceback__ = entry
+
+
+def entry_point(function: _Function) -> _Function:
+    """Marks a function that programs call: what it raises reaches them without our frames, even if they catch it."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except Exception as error:
+            drop_own_frames(error)
+            raise
+
+    return cast(_Function, call)

@@ -16,6 +16,7 @@ from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import colocate_with, init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._train import slots
 
@@ -83,6 +84,7 @@ class ExponentialMovingAverage:
         """The name of the update op, and the last part of each average's name."""
         return self._name
 
+    @entry_point
     def apply(self, var_list: Iterable[Any] | None = None) -> Operation:
         """Returns an op that updates the averages of `var_list`, by default of the trainable variables."""
         sources = list(tf.trainable_variables() if var_list is None else var_list)

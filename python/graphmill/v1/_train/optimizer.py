@@ -17,6 +17,7 @@ from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import colocate_with, control_dependencies, init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._train import slots
 
@@ -61,6 +62,7 @@ class Optimizer:
         """Returns the optimizer's name."""
         return self._name
 
+    @entry_point
     def minimize(
         self,
         loss: Any,
@@ -89,6 +91,7 @@ class Optimizer:
             )
         return self.apply_gradients(pairs, global_step=global_step, name=name)
 
+    @entry_point
     def compute_gradients(
         self,
         loss: Any,
@@ -120,6 +123,7 @@ class Optimizer:
         self._assert_valid_dtypes([variable for gradient, variable in pairs if gradient is not None])
         return pairs
 
+    @entry_point
     def apply_gradients(
         self, grads_and_vars: Iterable[tuple[Any, Any]], global_step: Any = None, name: str | None = None
     ) -> Operation:

@@ -17,6 +17,7 @@ from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor, TensorOperators
 from graphmill.v1._framework.tensor_shape import TensorShape
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._ops.slicing import _is_mask, slice_arguments, strided_slice
 from graphmill.v1._variables.initial_values import InitialValues
@@ -59,6 +60,7 @@ class Variable(TensorOperators):
             use_resource = resource_variables_enabled()
         return super().__new__(ResourceVariable if use_resource else RefVariable)
 
+    @entry_point
     def __init__(
         self,
         initial_value: TensorLike | Callable[[], TensorLike] | None = None,
@@ -194,10 +196,12 @@ class Variable(TensorOperators):
         with self.graph.as_default(), init_scope():
             return InitialValues.of(self.graph).guarded_value(self._source.op)
 
+    @entry_point
     def eval(self, session: Any = None) -> Any:
         """Returns the value in a session, by default the default one."""
         return self._fetched.eval(session=session)
 
+    @entry_point
     def load(self, value: Any, session: Any = None) -> None:
         """Sets the value in a session, by default the default one, without adding to the graph."""
         self.initializer.run({self.initializer.inputs[1]: value}, session)
@@ -208,18 +212,21 @@ class Variable(TensorOperators):
         updated = self._update(reference_op, value, name=name, use_locking=use_locking)
         return updated if read_value else updated.op
 
+    @entry_point
     def assign(
         self, value: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
     ) -> Any:
         """Returns the variable after it is set to `value`, or without `read_value` only the operation."""
         return self._update_whole("Assign", value, use_locking, name, read_value)
 
+    @entry_point
     def assign_add(
         self, delta: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
     ) -> Any:
         """Returns the variable after `delta` is added, or without `read_value` only the operation."""
         return self._update_whole("AssignAdd", delta, use_locking, name, read_value)
 
+    @entry_point
     def assign_sub(
         self, delta: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
     ) -> Any:
@@ -281,6 +288,7 @@ class Variable(TensorOperators):
         """Returns the value and then adds 1 to it. A run that would pass `limit` raises OutOfRangeError."""
         return tf.count_up_to(self, limit)
 
+    @entry_point
     def __getitem__(self, key: Any) -> Tensor:
         """Returns a slice of the value, with an `assign(value, name=None)` method that writes to that part."""
         if _is_mask(key):
