@@ -12,6 +12,7 @@ setup: build
 
 build: build/build.ninja
 	cmake --build build --parallel $(JOBS) --target _core
+	@$(BIN)/python -m compileall -q python  # As pip does. Where Python writes no bytecode, each import would compile it.
 
 demo: build
 	$(BIN)/graphmill run examples/digits.py
