@@ -41,6 +41,11 @@ inline bool updates_base(const ir::Instruction& instruction) {
   return instruction.as<ir::Scatter>() != nullptr || (assemble != nullptr && assemble->has_base);
 }
 
+// Whether its kernel can run maps on each part of its result.
+inline bool takes_epilogue(const ir::Instruction& instruction) {
+  return instruction.as<ir::MatMul>() != nullptr || instruction.as<ir::Convolution>() != nullptr;
+}
+
 inline bool is_fusable(const ir::Instruction& instruction) {
   return instruction.as<ir::Map>() != nullptr || instruction.as<ir::Reduce>() != nullptr;
 }

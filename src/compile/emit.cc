@@ -5,6 +5,7 @@
 #include "compile/access.h"
 #include "compile/executable.h"
 #include "compile/fused_builder.h"
+#include "kernels/cpu/conv/kernels.h"
 #include "kernels/cpu/keeping_kernel.h"
 #include "kernels/cpu/row_blocks.h"
 
@@ -62,6 +63,9 @@ class Emitter {
     if (first.as<ir::MatMul>() != nullptr) {
       return static_cast<double>(first.size()) * static_cast<double>(at(first.operands[0]).dims.back());
     }
+    if (const auto* convolution = first.as<ir::Convolution>()) {
+      return convolution->multiply_adds();
+    }
     int64_t size = is_fusable(first) ? at(first.operands[0]).size() : first.size();
     return kWorkPerElement * static_cast<double>(size) * static_cast<double>(group.size());
   }
@@ -110,8 +114,8 @@ class Emitter {
       call(cpu::make_fused(fused.program), fused.arguments);
       return;
     }
-    if (first.as<ir::MatMul>() != nullptr) {
-      emit_matmul(group);
+    if (takes_epilogue(first)) {
+      emit_product(group);
       return;
     }
     if (updates_base(first) && memory_.homes[first.operands[0]] != memory_.homes[id]) {
@@ -137,7 +141,7 @@ class Emitter {
     call(cpu::make_row_blocks(run.rows, parts), arguments);
   }
 
-  void emit_matmul(const Group& group) {
+  void emit_product(const Group& group) {
     const ir::Instruction& product = at(group[0]);
     std::vector<int> arguments = {product.operands[0], product.operands[1], group[0]};
     std::unique_ptr<cpu::FusedKernel> epilogue;
@@ -145,6 +149,10 @@ class Emitter {
       FusedCall fused = build_fused(program_, group, memory_);
       epilogue = cpu::make_fused(fused.program);
       arguments.insert(arguments.end(), fused.arguments.begin(), fused.arguments.end());
+    }
+    if (const auto* convolution = product.as<ir::Convolution>()) {
+      call(cpu::make_convolution(*convolution, product.dtype, std::move(epilogue)), arguments);
+      return;
     }
     ir::Layout a = without_offset(layout_of(program_, arguments[0]));
     ir::Layout b = without_offset(layout_of(program_, arguments[1]));
@@ -183,6 +191,11 @@ class Emitter {
   }
   void emit_one(const ir::Scan& scan, int id, Operands x) { call(cpu::make_scan(scan, at(id).dtype), {x[0], id}); }
   void emit_one(const ir::Sort& sort, int id, Operands x) { call(cpu::make_sort(sort, at(x[0]).dtype), {x[0], id}); }
+  void emit_one(const ir::WindowReduce& reduce, int id, Operands x) {
+    std::vector<int> arguments = x;
+    arguments.push_back(id);
+    call(cpu::make_window_reduce(reduce, at(x[0]).dtype), arguments);
+  }
   void emit_one(const ir::Gather& gather, int id, Operands x) {
     call(cpu::make_gather(gather, width_of(id), indices_of(x[1])), {x[0], x[1], id});
   }

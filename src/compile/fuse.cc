@@ -146,8 +146,7 @@ class Fuser {
         if (reduce == nullptr) {
           continue;
         }
-        if (at(a[0]).as<ir::MatMul>() != nullptr ||
-            (outer > 1 && reduce->split.outer > 1 && reduce->split.outer != outer)) {
+        if (takes_epilogue(at(a[0])) || (outer > 1 && reduce->split.outer > 1 && reduce->split.outer != outer)) {
           return false;
         }
         outer = std::max(outer, reduce->split.outer);
@@ -163,7 +162,7 @@ class Fuser {
     }
     Group& host = groups_[barrier.place];
     Group& guest = groups_[place];
-    bool takes_maps = is_fusable(at(host[0])) || at(host[0]).as<ir::MatMul>() != nullptr;
+    bool takes_maps = is_fusable(at(host[0])) || takes_epilogue(at(host[0]));
     if (!takes_maps || host.size() + guest.size() > kLargestGroup || !reductions_agree(host, guest)) {
       return;
     }

@@ -16,6 +16,14 @@ struct Namer {
   std::string operator()(const Scan& scan) const { return text("scan_", combiner_name(scan.combiner)); }
   std::string operator()(const Sort& /*sort*/) const { return "sort"; }
   std::string operator()(const MatMul& /*matmul*/) const { return "matmul"; }
+  std::string operator()(const Convolution& convolution) const {
+    constexpr std::array kNames = {"convolution", "convolution_input_gradient", "convolution_filter_gradient"};
+    return text(convolution.is_depthwise ? "depthwise_" : "", kNames.at(static_cast<size_t>(convolution.result)));
+  }
+  std::string operator()(const WindowReduce& reduce) const {
+    constexpr std::array kNames = {"mean", "max", "arg_max", "mean_gradient", "max_gradient"};
+    return text("window_", kNames.at(static_cast<size_t>(reduce.result)));
+  }
   std::string operator()(const Gather& /*gather*/) const { return "gather"; }
   std::string operator()(const Scatter& scatter) const { return text("scatter_", combiner_name(scatter.combiner)); }
   std::string operator()(const Assemble& /*assemble*/) const { return "assemble"; }

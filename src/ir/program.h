@@ -11,10 +11,11 @@
 #include "base/philox.h"
 #include "base/tensor.h"
 #include "ir/fused_program.h"
+#include "ir/window.h"
 
 namespace graphmill::ir {
 
-// Each primitive holds its parameters. Its comment starts with its operands.
+// Each primitive holds its parameters. Its comment starts with its operands. See also ir/window.h.
 
 // (): the program's input number `index`.
 struct Input {
@@ -120,8 +121,8 @@ struct Check {
   bool operator==(const Check&) const { return false; }
 };
 
-using Primitive = std::variant<Input, Constant, Iota, View, Map, Reduce, ArgReduce, Scan, Sort, MatMul, Gather, Scatter,
-                               Assemble, Philox, Check>;
+using Primitive = std::variant<Input, Constant, Iota, View, Map, Reduce, ArgReduce, Scan, Sort, MatMul, Convolution,
+                               WindowReduce, Gather, Scatter, Assemble, Philox, Check>;
 
 struct Instruction {
   Primitive primitive;
