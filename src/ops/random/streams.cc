@@ -4,18 +4,20 @@
 
 namespace graphmill::ops {
 
+std::shared_ptr<PhiloxStream> new_stream(const Node& node) {
+  auto seed = static_cast<uint64_t>(node.attrs["seed"].as_int());
+  auto seed2 = static_cast<uint64_t>(node.attrs["seed2"].as_int());
+  if (seed == 0 && seed2 == 0) {
+    std::random_device system;
+    std::uniform_int_distribution<uint64_t> any_seed;
+    seed = any_seed(system);
+    seed2 = any_seed(system);
+  }
+  return std::make_shared<PhiloxStream>(seed, seed2);
+}
+
 std::shared_ptr<PhiloxStream> stream_of(const Node& node, SessionState& session) {
-  return session.get<PhiloxStream>(node, [&node] {
-    auto seed = static_cast<uint64_t>(node.attrs["seed"].as_int());
-    auto seed2 = static_cast<uint64_t>(node.attrs["seed2"].as_int());
-    if (seed == 0 && seed2 == 0) {
-      std::random_device system;
-      std::uniform_int_distribution<uint64_t> any_seed;
-      seed = any_seed(system);
-      seed2 = any_seed(system);
-    }
-    return std::make_shared<PhiloxStream>(seed, seed2);
-  });
+  return session.get<PhiloxStream>(node, [&node] { return new_stream(node); });
 }
 
 void requested_shape(ShapeContext& c) { c.output(0) = c.as_shape(0); }

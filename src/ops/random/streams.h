@@ -23,7 +23,9 @@ inline constexpr uint64_t kBlocksPerDraw = 256;
 // Keeps the logarithm of a uniform number finite.
 inline constexpr double kSmallestUniform = 1e-7;
 
-// The node's stream in this session. Two seeds of 0 ask for one that the system seeds.
+// A stream at its start, from the node's seeds. Two seeds of 0 ask for one that the system seeds.
+std::shared_ptr<PhiloxStream> new_stream(const Node& node);
+// The node's stream in this session.
 std::shared_ptr<PhiloxStream> stream_of(const Node& node, SessionState& session);
 
 // The shape rule of ops whose input 0 is the shape of the result.
