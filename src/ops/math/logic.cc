@@ -109,7 +109,7 @@ void select_shape(ShapeContext& c) {
     invalid("the condition has shape ", condition, " and the values ", operands,
             "; it must have their shape, or be a scalar, or a vector with one element per row.");
   }
-  if (!picks_rows) {
+  if (condition.rank() > 1) {  // As in TensorFlow, a vector adds nothing to what is known of the result.
     c.output(0) = *merged;
   }
 }

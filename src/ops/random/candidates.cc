@@ -71,18 +71,20 @@ std::unique_ptr<ClassDistribution> fixed_classes(const Attrs& attrs) {
   if (shard >= shard_count) {
     invalid("shard is ", shard, ", but must be below num_shards, ", shard_count, ".");
   }
-  int64_t id_count = reserved + std::ssize(given);
-  int64_t kept_count = id_count / shard_count + (shard < id_count % shard_count ? 1 : 0);
-  if (kept_count != attrs["range_max"].as_int()) {
-    invalid("range_max is ", attrs["range_max"].as_int(), ", but must be ", kept_count, ": there are ", given.size(),
-            " weights and ", reserved, " reserved ids, in ", shard_count, " shard(s).");
-  }
+  int64_t reserved_here = reserved / shard_count + (shard < reserved % shard_count ? 1 : 0);
   float distortion = attrs["distortion"].as_float();
-  std::vector<float> weights(kept_count);
-  for (int64_t i = 0; i < kept_count; ++i) {
-    int64_t id = shard + i * shard_count;
-    weights[i] = id < reserved ? 0 : std::pow(given[id - reserved], distortion);
+  std::vector<float> weights;
+  for (int64_t i = 0; i < std::ssize(given); ++i) {
+    // TensorFlow counts on from the shard's own reserved ids, not from all of them.
+    if ((reserved_here + i) % shard_count == shard) {
+      weights.push_back(std::pow(given[i], distortion));
+    }
   }
+  if (reserved_here + std::ssize(weights) != attrs["range_max"].as_int()) {
+    invalid("range_max is ", attrs["range_max"].as_int(), ", but must be ", reserved_here + std::ssize(weights),
+            ": there are ", weights.size(), " weights and ", reserved_here, " reserved ids.");
+  }
+  weights.insert(weights.begin(), reserved_here, 0);
   return weighted_classes(std::move(weights));
 }
 
