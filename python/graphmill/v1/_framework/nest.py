@@ -10,6 +10,10 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.composite import CompositeTensor
 
 
+def _internal_names(name: str) -> tuple[str, ...]:
+    return f"python.util.nest.{name}", f"contrib.framework.nest.{name}"
+
+
 def _is_named_tuple(value: object) -> bool:
     return isinstance(value, tuple) and hasattr(value, "_fields")
 
@@ -18,7 +22,7 @@ def _attrs_fields(value: object) -> Any:
     return getattr(type(value), "__attrs_attrs__", None)
 
 
-@export("nest.is_nested")
+@export("nest.is_nested", *_internal_names("is_nested"), *_internal_names("is_sequence"))
 def is_nested(seq: object) -> bool:
     """Returns whether a value is a mapping, an attrs object, or a sequence other than text."""
     if isinstance(seq, (Sequence, Mapping)):
@@ -55,7 +59,7 @@ def _rebuild(branch: Any, children: list[Any]) -> Any:
     return children if isinstance(branch, range) else type(branch)(children)
 
 
-@export("nest.flatten")
+@export("nest.flatten", *_internal_names("flatten"))
 def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     """Returns the leaves of a structure, depth first. A mapping's values come in the order of its sorted keys."""
     if not _is_branch(structure, expand_composites):
@@ -84,7 +88,7 @@ def _fill(structure: Any, leaves: Iterator[Any], expand_composites: bool) -> Any
     return _rebuild(structure, [_fill(child, leaves, expand_composites) for child in _children(structure)])
 
 
-@export("nest.pack_sequence_as")
+@export("nest.pack_sequence_as", *_internal_names("pack_sequence_as"))
 def pack_sequence_as(structure: Any, flat_sequence: Sequence[Any], expand_composites: bool = False) -> Any:
     """Returns a copy of `structure` whose leaves are those of `flat_sequence`: the inverse of `flatten`."""
     if not is_nested(flat_sequence):
@@ -122,7 +126,7 @@ def _first_difference(first: Any, second: Any, check_types: bool, expand: bool) 
     return next(filter(None, differences), None)
 
 
-@export("nest.assert_same_structure")
+@export("nest.assert_same_structure", *_internal_names("assert_same_structure"))
 def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True, expand_composites: bool = False) -> None:
     """Raises ValueError if two structures are nested differently, and TypeError if their containers' types differ."""
     difference = _first_difference(nest1, nest2, check_types, expand_composites)
@@ -131,7 +135,7 @@ def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True, expa
         raise error(f"The structures differ: {cause}.\n  first = {nest1!r}\n  second = {nest2!r}")
 
 
-@export("nest.map_structure")
+@export("nest.map_structure", *_internal_names("map_structure"))
 def map_structure(func: Callable[..., Any], *structure: Any, **kwargs: bool) -> Any:
     """Applies `func` to the matching leaves of some structures, and returns the results nested like the first.
 

@@ -1,0 +1,1 @@
+"""Recurrent cells, and the functions that run them over sequences. They load when they are first used."""
