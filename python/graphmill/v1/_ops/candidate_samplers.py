@@ -25,8 +25,8 @@ def _sample(
     **options: Any,
 ) -> Any:
     first, second = get_seed(seed)
-    counts = {"num_true": num_true, "num_sampled": num_sampled}
-    return apply_op(op_type, true_classes, unique=unique, seed=first, seed2=second, **counts, **options)
+    options.update(num_true=num_true, num_sampled=num_sampled, unique=unique, seed=first, seed2=second)
+    return apply_op(op_type, true_classes, **options)
 
 
 @export("nn.uniform_candidate_sampler", "random.uniform_candidate_sampler")

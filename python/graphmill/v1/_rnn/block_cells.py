@@ -7,9 +7,12 @@ from typing import Any
 from graphmill import v1 as tf
 from graphmill.v1._framework.arguments import pick_alias
 from graphmill.v1._framework.tensor import Tensor
-from graphmill.v1._framework.typing import DTypeLike
+from graphmill.v1._framework.typing import DTypeLike, TensorLike
 from graphmill.v1._layers.identifiers import ZEROS
+from graphmill.v1._layers.layer import Layer
+from graphmill.v1._rnn.cell import LSTMStateTuple
 from graphmill.v1._rnn.cells import GRUCell, LSTMBase
+from graphmill.v1._rnn.dynamic import dynamic_rnn
 from graphmill.v1._rnn.names import export_in
 from graphmill.v1._variables.store import Reuse
 
@@ -40,6 +43,46 @@ class LSTMBlockCell(LSTMBase):
             return memory
         # The gradient of TensorFlow's kernel passes the bound as if it were not there.
         return tf.stop_gradient(super()._clipped(memory)) + (memory - tf.stop_gradient(memory))
+
+
+@export_in("contrib.rnn", "contrib.rnn.python.ops.lstm_ops")
+class LSTMBlockFusedCell(Layer):
+    """A layer that runs an LSTMBlockCell over whole sequences."""
+
+    def __init__(
+        self,
+        num_units: int,
+        forget_bias: float = 1.0,
+        cell_clip: float | None = None,
+        use_peephole: bool = False,
+        reuse: Reuse = None,
+        dtype: DTypeLike | None = None,
+        name: str | None = "lstm_fused_cell",
+    ) -> None:
+        super().__init__(_reuse=reuse, name=name, dtype=dtype)
+        self._cell = LSTMBlockCell(num_units, forget_bias, cell_clip, use_peephole, dtype, name=self.name)
+
+    @property
+    def num_units(self) -> int:
+        """The size of the output."""
+        return self._cell._num_units
+
+    def call(
+        self,
+        inputs: Tensor,
+        initial_state: Any = None,
+        dtype: DTypeLike | None = None,
+        sequence_length: TensorLike | None = None,
+    ) -> tuple[Any, Any]:
+        """Returns the outputs for inputs of shape [time, batch, depth], and the last state, as `dynamic_rnn` does."""
+        self._cell._set_scope(tf.get_variable_scope())
+        start = None if initial_state is None else LSTMStateTuple(*initial_state)
+        lengths = None if sequence_length is None else tf.convert_to_tensor(sequence_length)
+        outputs, state = dynamic_rnn(self._cell, inputs, lengths, start, dtype, time_major=True)
+        if lengths is not None:
+            for part in state:
+                part.set_shape([lengths.shape[0], self.num_units])
+        return outputs, state
 
 
 @export_in("contrib.rnn", "contrib.rnn.python.ops.gru_ops")

@@ -34,10 +34,10 @@ for name, drawn in sorted(long_runs.items()):
     probe.value(name + " checksums", [str(sess.run(drawn.sampled_candidates).sum()) for _ in range(2)])
 
 for name, range_max, options in [
-    ("file", 4, dict(vocab_file="words.csv")),
-    ("reserved", 6, dict(unigrams=[1, 2, 3, 4], num_reserved_ids=2, distortion=0.5)),
-    ("shard", 3, dict(unigrams=[1, 2, 3, 4, 5, 6], num_reserved_ids=1, num_shards=2, shard=1)),
-    ("first shard", 5, dict(unigrams=[1, 2, 3, 4, 5, 6], num_reserved_ids=3, num_shards=2)),
+    ("file", 4, {"vocab_file": "words.csv"}),
+    ("reserved", 6, {"unigrams": [1, 2, 3, 4], "num_reserved_ids": 2, "distortion": 0.5}),
+    ("shard", 3, {"unigrams": [1, 2, 3, 4, 5, 6], "num_reserved_ids": 1, "num_shards": 2, "shard": 1}),
+    ("first shard", 5, {"unigrams": [1, 2, 3, 4, 5, 6], "num_reserved_ids": 3, "num_shards": 2}),
 ]:
     drawn = tf.nn.fixed_unigram_candidate_sampler(classes, 2, 8, False, range_max, seed=5, **options)
     probe.value(name, list(sess.run(drawn)))

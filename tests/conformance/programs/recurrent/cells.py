@@ -1,9 +1,9 @@
 """Every cell and wrapper, over two steps: its variables, sizes, outputs, states and gradients."""
+import _report
 import tensorflow as tf
 from tensorflow.contrib import rnn
 from tensorflow.python.ops import rnn_cell, rnn_cell_impl
 
-import _report
 import probe
 
 core = tf.nn.rnn_cell
@@ -64,8 +64,9 @@ _report.model("EmbeddingWrapper", cell(tf.constant([[4], [1]]), cell.zero_state(
 with tf.variable_scope("model", initializer=tf.constant_initializer(0.25)):
     for cell in [core.GRUCell(1), core.GRUCell(1, bias_initializer=tf.constant_initializer(2)), rnn.GRUBlockCell(1),
                  core.LSTMCell(1, True, num_proj=1), core.LSTMCell(1, initializer=tf.ones_initializer()),
-                 rnn.LSTMBlockCell(1), rnn.LayerNormBasicLSTMCell(1, norm_gain=2.0, norm_shift=3.0), rnn.NASCell(1, 1, True),
-                 tf.contrib.cudnn_rnn.CudnnCompatibleGRUCell(1), rnn.AttentionCellWrapper(core.BasicRNNCell(1), 1)]:
+                 rnn.LSTMBlockCell(1), rnn.LayerNormBasicLSTMCell(1, norm_gain=2.0, norm_shift=3.0),
+                 rnn.NASCell(1, 1, True), tf.contrib.cudnn_rnn.CudnnCompatibleGRUCell(1),
+                 rnn.AttentionCellWrapper(core.BasicRNNCell(1), 1)]:
         cell(tf.ones([1, 1]), cell.zero_state(1, tf.float32))
 with tf.Session() as sess:
     sess.run(tf.global_variables_initializer())

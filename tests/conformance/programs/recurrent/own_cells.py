@@ -1,11 +1,11 @@
 """Cells that users write, in each of the three styles, and how cells share or refuse to share variables."""
 import copy
 
+import _report
 import tensorflow as tf
 from tensorflow.contrib.rnn.python.ops.core_rnn_cell import _linear
 from tensorflow.python.ops import rnn, rnn_cell_impl
 
-import _report
 import probe
 
 core = tf.nn.rnn_cell

@@ -1,9 +1,9 @@
 """The functions that run a cell over sequences: results, gradients, static shapes, names and refusals."""
+import _report
 import numpy as np
 import tensorflow as tf
 from tensorflow.contrib import rnn
 
-import _report
 import probe
 
 LENGTHS = [3, 0, 2]
@@ -42,6 +42,10 @@ _report.model("stacked", rnn.stack_bidirectional_dynamic_rnn(
 x = batch()
 _report.model("stacked static", rnn.stack_bidirectional_rnn(
     cells(), cells(), tf.unstack(x, axis=1), dtype=tf.float32, sequence_length=LENGTHS), [x])
+x, start = batch(), _report.given(4, 1)
+fused = rnn.LSTMBlockFusedCell(1, use_peephole=True)
+both = [fused(x, dtype=tf.float32), fused(x, (start, -start), sequence_length=[2, 0, 3, 1])]
+_report.model("fused", both, [x, start])
 for variational in False, True:
     x = batch()
     cell = rnn.DropoutWrapper(rnn.GRUCell(2), 0.7, 0.7, 0.7, variational, 2, tf.float32, seed=3)
