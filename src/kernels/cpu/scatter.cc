@@ -86,6 +86,10 @@ void update_share(Share share) {
     }
     T* row = target + share.indices[at] * share.inner;
     const T* update = static_cast<const T*>(share.updates) + at * share.inner;
+    if (kCombiner == Combiner::kReplace && share.inner > 1) {
+      std::copy_n(update, share.inner, row);
+      continue;
+    }
     int64_t column = 0;
     for (; kChunk > 1 && column + kChunk <= share.inner; column += kChunk) {
 #pragma omp simd

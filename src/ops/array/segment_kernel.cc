@@ -35,7 +35,7 @@ template <class Number>
 void reduce_into(const Tensor& result, SegmentReduction reduction, const Tensor& data, const Dims& rows,
                  const Dims& ids) {
   std::span<Number> totals = result.elements<Number>();
-  std::fill(totals.begin(), totals.end(), Number(reduction == SegmentReduction::kProduct ? 1 : 0));
+  std::fill(totals.begin(), totals.end(), static_cast<Number>(reduction == SegmentReduction::kProduct ? 1 : 0));
   int64_t width = result.size() / result.dims()[0];
   auto row_at = [&](size_t i) { return data.elements<const Number>().subspan(rows[i] * width, width); };
   for (size_t begin = 0, end = 0; begin < ids.size(); begin = end) {

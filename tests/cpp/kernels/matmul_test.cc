@@ -51,7 +51,7 @@ class MarkingEpilogue final : public FusedKernel {
   void run_range(Arguments arguments, int64_t begin, int64_t end) const override {
     T* product = static_cast<T*>(arguments[0]);
     for (int64_t at = begin; at < end; ++at) {
-      product[at] = product[at] + product[at] + T(1);
+      product[at] = product[at] + product[at] + static_cast<T>(1);
     }
   }
 };

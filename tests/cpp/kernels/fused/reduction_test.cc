@@ -69,9 +69,11 @@ void check_real() {
   check_arithmetic<T>();
   // All on one side of zero, which therefore cannot pass for the identity.
   check<T>(
-      Combiner::kMin, [](T a, T b) { return std::min(a, b); }, [](uint32_t hash) { return static_cast<T>(hash + 1); });
+      Combiner::kMin, [](T a, T b) { return std::min(a, b); },
+      [](uint32_t hash) { return static_cast<T>(uint64_t{hash} + 1); });
   check<T>(
-      Combiner::kMax, [](T a, T b) { return std::max(a, b); }, [](uint32_t hash) { return -static_cast<T>(hash + 1); });
+      Combiner::kMax, [](T a, T b) { return std::max(a, b); },
+      [](uint32_t hash) { return -static_cast<T>(uint64_t{hash} + 1); });
 }
 
 TEST_P(FusedReductions, Floats) {
