@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Callable, NamedTuple
+from typing import TYPE_CHECKING, Any, Callable, NamedTuple, Union
 
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
@@ -144,12 +144,15 @@ class SparseTensor(CompositeTensor):
             return self._combined("SparseDenseCwiseDiv", dense, "truediv")
         dtype = dtypes.float32 if self.dtype.size <= 2 else dtypes.float64
         divisor = tf.cast(convert(dense, self.dtype), dtype)
-        return self._with_values(tf.cast(self._values, dtype)) / divisor
+        return self._with_values(tf.cast(self._values, dtype))._combined("SparseDenseCwiseDiv", divisor, "truediv")
 
     def __str__(self) -> str:
         return f"SparseTensor(indices={self._indices}, values={self._values}, dense_shape={self._dense_shape})"
 
     __repr__ = __str__
+
+
+SparseLike = Union[SparseTensor, SparseTensorValue]
 
 
 def _refuse_conversion(

@@ -96,7 +96,7 @@ def sigmoid(x: TensorLike, name: str | None = None) -> Tensor:
 def log_sigmoid(x: TensorLike, name: str | None = None) -> Tensor:
     """Returns log(sigmoid(x)), which stays finite far below zero."""
     with name_scope(name, "LogSigmoid", [x]) as scope:
-        return negative(apply_tensor_op("Softplus", negative(x)), name=scope)
+        return apply_tensor_op("Neg", apply_tensor_op("Softplus", negative(x)), name=scope)
 
 
 @export("sin", "math.sin")
