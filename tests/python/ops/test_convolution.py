@@ -163,7 +163,6 @@ def test_a_window_slightly_too_large_for_a_fed_input_gives_an_empty_result():
         ({"strides": [1, 1, 1, 2]}, "1 for the channels"),
         ({"strides": 0}, "positive"),
         ({"strides": [1, 1, 1]}, "1, 2 or 4 numbers"),
-        ({"dilations": 2**62}, "64 bits"),
         ({"padding": "same"}, "SAME"),
         ({"padding": [[0, 0], [-1, 0], [0, 0], [0, 0]]}, "not negative"),
         ({"padding": [[1, 0], [0, 0], [0, 0], [0, 0]]}, "zeros for the batch"),
@@ -173,3 +172,32 @@ def test_a_window_slightly_too_large_for_a_fed_input_gives_an_empty_result():
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         tf.nn.conv2d(tf.ones([1, 4, 4, 1]), tf.ones([3, 3, 1, 1]), **{"strides": 1, "padding": "SAME", **arguments})
+
+
+@pytest.mark.parametrize(
+    ("shape", "sizes", "filters", "stride", "padding"),
+    [
+        ((4, 32, 32, 32), (3, 3), 32, 1, "SAME"),
+        ((7, 14, 13, 33), (5, 5), 45, 1, "SAME"),  # The last tile of each image is short.
+        ((17, 16, 16, 64), (4, 4), 72, 2, "SAME"),
+        ((1, 301, 23, 31), (4, 3), 61, 2, "VALID"),
+        ((9, 19, 14, 40), (7, 2), 50, 1, "VALID"),
+        ((2, 9, 8, 8, 24), (3, 3, 3), 40, 1, "SAME"),
+    ],
+)
+def test_transformed_shapes_stay_close_to_float64(shape, sizes, filters, stride, padding):
+    random = np.random.default_rng(0)
+    x, w = random.normal(size=shape), random.normal(size=(*sizes, shape[-1], filters))
+    y = convolve(x, w, stride, padding)
+    dy = random.normal(size=y.shape)
+    images, weights = tf.constant(x, tf.float32), tf.constant(w, tf.float32)
+    output = tf.nn.convolution(images, weights, padding, stride)
+    results = [output, *tf.gradients(output, [images, weights], tf.constant(dy, tf.float32))]
+    exact = [y, input_gradient(dy, w, shape, stride, padding), filter_gradient(x, dy, sizes, stride, padding)]
+    for actual, expected in zip(tf.Session().run([2 * result for result in results]), exact):
+        assert abs(actual / 2 - expected).max() < 1e-5 * abs(expected).max()
+
+
+def test_a_dilation_that_overflows_is_refused():
+    with pytest.raises(tf.errors.ResourceExhaustedError, match="64 bits"):
+        tf.nn.conv2d(tf.ones([1, 4, 4, 1]), tf.ones([3, 3, 1, 1]), 1, "SAME", dilations=2**62)

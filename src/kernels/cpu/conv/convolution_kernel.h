@@ -28,4 +28,7 @@ class ConvolutionKernel : public Kernel {
 std::unique_ptr<Kernel> make_depthwise(const ir::Convolution& convolution, DType dtype,
                                        std::unique_ptr<FusedKernel> epilogue);
 
+bool is_worth_transforming(const ir::Convolution& convolution, DType dtype);
+std::unique_ptr<Kernel> make_transformed(const ir::Convolution& convolution, std::unique_ptr<FusedKernel> epilogue);
+
 }  // namespace graphmill::cpu::conv

@@ -12,8 +12,6 @@ namespace {
 using ir::WindowAxis;
 using matmul::divide_up;
 
-// Enough to pay for fetching a panel, and few enough that their pixels and results stay in the second cache.
-constexpr int64_t kChunkWindows = 256;
 // Lines that two chunks both compute are kept to a small share of the work.
 constexpr int64_t kLinesPerRepeatedLine = 16;
 
@@ -46,17 +44,17 @@ int64_t parts_for(int64_t size, int64_t wanted, int64_t tasks) {
 
 Offsets multiples(int64_t count, int64_t step) { return spread({0}, count, step); }
 
-Stage::Stage(ir::Window window, int64_t element_bytes, int tasks, bool gathers_sums)
+Stage::Stage(ir::Window window, int64_t element_bytes, int tasks, int64_t chunk_windows, bool gathers_sums)
     : window_(std::move(window)), element_bytes_(element_bytes), image_parts_(window_.batch) {
   const WindowAxis& first = window_.axes[0];
   int64_t image_windows = window_.volume(&WindowAxis::count);
   line_windows_ = image_windows / first.count;
-  if (image_windows <= kChunkWindows && window_.batch >= tasks) {
-    image_parts_ = parts_for(window_.batch, kChunkWindows / image_windows, tasks);
+  if (image_windows <= chunk_windows && window_.batch >= tasks) {
+    image_parts_ = parts_for(window_.batch, chunk_windows / image_windows, tasks);
   } else {
     int64_t shared_lines = (first.reach() - 1) / first.stride;
     int64_t lines =
-        std::max(divide_up(kChunkWindows, line_windows_), shared_lines * (gathers_sums ? kLinesPerRepeatedLine : 1));
+        std::max(divide_up(chunk_windows, line_windows_), shared_lines * (gathers_sums ? kLinesPerRepeatedLine : 1));
     line_parts_ = parts_for(first.count, lines, window_.batch % tasks == 0 ? 1 : tasks);
     earlier_lines_ = gathers_sums && line_parts_ > 1 ? shared_lines : 0;
   }

@@ -35,7 +35,7 @@ struct Chunk {
 class Stage {
  public:
   // With `gathers_sums`, a chunk is staged with the earlier lines whose windows reach into its pixels.
-  Stage(ir::Window window, int64_t element_bytes, int tasks, bool gathers_sums);
+  Stage(ir::Window window, int64_t element_bytes, int tasks, int64_t chunk_windows, bool gathers_sums);
 
   int64_t chunk_count() const { return image_parts_ * line_parts_; }
   Chunk chunk(int64_t index) const;
