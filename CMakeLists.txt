@@ -38,3 +38,6 @@ endif()
 
 add_executable(gemm_benchmark EXCLUDE_FROM_ALL benchmarks/gemm.cc)
 target_link_libraries(gemm_benchmark PRIVATE graphmill graphmill::dnnl)
+
+add_executable(convolution_benchmark EXCLUDE_FROM_ALL benchmarks/convolution.cc)
+target_link_libraries(convolution_benchmark PRIVATE graphmill graphmill::dnnl)

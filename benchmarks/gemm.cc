@@ -2,15 +2,13 @@
 // Build the target gemm_benchmark. An argument keeps only the rows whose label contains it; OMP_NUM_THREADS applies.
 #include <oneapi/dnnl/dnnl.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <string>
 #include <vector>
 
-#include "base/function_ref.h"
 #include "base/parallel.h"
 #include "kernels/cpu/kernel.h"
+#include "least_seconds.h"
 
 namespace graphmill {
 namespace {
@@ -33,28 +31,6 @@ const std::vector<Case> kForwardCases = {
 ir::Layout layout_of(int64_t batch, int64_t rows, int64_t columns, bool is_transposed) {
   return is_transposed ? ir::Layout::dense({batch, columns, rows}).transposed({0, 2, 1})
                        : ir::Layout::dense({batch, rows, columns});
-}
-
-Tensor filled(int64_t size) {
-  Tensor tensor(DType::kFloat32, {size});
-  std::ranges::fill(tensor.elements<float>(), 0.37F);
-  return tensor;
-}
-
-// The least of many short trials, since whatever else the machine does can only add time.
-double least_seconds(FunctionRef<void()> work, double flops) {
-  using Clock = std::chrono::steady_clock;
-  auto repeats = static_cast<int>(std::clamp(2e6 / flops, 1.0, 200.0));
-  auto deadline = Clock::now() + std::chrono::milliseconds(60);
-  double least = 1e9;
-  for (int trial = 0; trial < 4 || Clock::now() < deadline; ++trial) {
-    auto start = Clock::now();
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-      work();
-    }
-    least = std::min(least, std::chrono::duration<double>(Clock::now() - start).count() / repeats);
-  }
-  return least;
 }
 
 void compare(const Case& shape, const std::string& filter) {
