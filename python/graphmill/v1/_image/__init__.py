@@ -1,0 +1,1 @@
+"""tf.image, which is imported when it is first used."""

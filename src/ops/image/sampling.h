@@ -1,0 +1,39 @@
+// Where TensorFlow 1.x's resizing looks in the source, along one axis. Positions are float32, as they are there, since
+// their rounding decides which pixel is taken.
+#pragma once
+
+#include <vector>
+
+#include "base/shape.h"
+
+namespace graphmill::ops {
+
+struct Sampling {
+  int64_t source_extent;
+  int64_t target_extent;
+  bool aligns_corners;
+  bool centres_pixels;
+};
+
+// Target pixel i lies `fractions[i]` of the way from source pixel `lower[i]` to `upper[i]`.
+struct Neighbours {
+  Dims lower;
+  Dims upper;
+  std::vector<double> fractions;
+};
+
+// A sparse matrix: entry i adds `weights[i]` of pixel `sources[i]` to pixel `targets[i]`.
+struct Blend {
+  void add(int64_t target, int64_t source, double weight);
+
+  Dims targets;
+  Dims sources;
+  std::vector<double> weights;
+};
+
+Dims nearest_pixels(const Sampling& sampling);
+Neighbours linear_neighbours(const Sampling& sampling);
+Blend cubic_blend(const Sampling& sampling);
+Blend area_blend(const Sampling& sampling);
+
+}  // namespace graphmill::ops
