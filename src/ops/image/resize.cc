@@ -7,6 +7,8 @@
 namespace graphmill::ops {
 namespace {
 
+constexpr int64_t kMostLayers = 6;
+
 // Makes the axis of `x` as the sampling's target has it, or for a gradient as its source has it.
 using AxisStep = Value (*)(Value x, const Sampling& sampling, int axis);
 
@@ -123,11 +125,39 @@ Value linear_transposed(Value x, const Sampling& sampling, int axis) {
   return share(neighbours.lower, 1 - fractions) + share(neighbours.upper, fractions);
 }
 
+// Lays the entries out as layers with one for every target, in which a target that has run out gets a weight of 0.
+std::vector<Blend> layers_of(const Blend& blend) {
+  std::vector<Blend> layers;
+  Dims firsts;
+  for (int64_t i = 0; i < std::ssize(blend.targets); ++i) {
+    if (i == 0 || blend.targets[i] != blend.targets[i - 1]) {
+      firsts.push_back(i);
+    }
+    layers.resize(std::max<size_t>(layers.size(), i - firsts.back() + 1));
+  }
+  firsts.push_back(std::ssize(blend.targets));
+  for (int64_t depth = 0; depth < std::ssize(layers); ++depth) {
+    for (int64_t target = 0; target + 1 < std::ssize(firsts); ++target) {
+      int64_t entry = std::min(firsts[target] + depth, firsts[target + 1] - 1);
+      layers[depth].add(target, blend.sources[entry], entry == firsts[target] + depth ? blend.weights[entry] : 0);
+    }
+  }
+  return layers;
+}
+
+// A few layers add up in one fused pass. Many would make a long program, so they are scattered.
 template <Blend (*make_blend)(const Sampling&)>
 Value blended(Value x, const Sampling& sampling, int axis) {
+  auto shares = [&](const Blend& blend) { return pick(x, blend.sources, axis) * along_axis(x, blend.weights, axis); };
   Blend blend = make_blend(sampling);
-  Value shares = pick(x, blend.sources, axis) * along_axis(x, blend.weights, axis);
-  return spread(shares, blend.targets, axis, sampling.target_extent);
+  if (std::ssize(blend.targets) > kMostLayers * sampling.target_extent) {
+    return spread(shares(blend), blend.targets, axis, sampling.target_extent);
+  }
+  Value total;
+  for (const Blend& layer : layers_of(blend)) {
+    total = total ? total + shares(layer) : shares(layer);
+  }
+  return total;
 }
 
 Value cubic_transposed(Value x, const Sampling& sampling, int axis) {
@@ -147,8 +177,9 @@ Lowering axis_by_axis(AxisStep step, Direction direction) {
     }
     bool is_forward = direction == Direction::kForward;
     Value x = ir::cast(c.input(0), ir::compute_dtype(dtype));
-    // Rows are the longer copies, so they are done on the side that enlarging makes the bigger.
-    for (int axis : is_forward ? std::array{kColumns, kRows} : std::array{kRows, kColumns}) {
+    // Columns are short copies, so they are done while there are the fewest rows.
+    bool gains_rows = dims[kRows] > x.dim(kRows);
+    for (int axis : gains_rows ? std::array{kColumns, kRows} : std::array{kRows, kColumns}) {
       int64_t from = x.dim(axis);
       int64_t to = dims[axis];
       if (from != to) {

@@ -22,7 +22,8 @@ struct Neighbours {
   std::vector<double> fractions;
 };
 
-// A sparse matrix: entry i adds `weights[i]` of pixel `sources[i]` to pixel `targets[i]`.
+// A sparse matrix: entry i adds `weights[i]` of pixel `sources[i]` to pixel `targets[i]`. Every target has
+// entries, and they are in the order of the targets.
 struct Blend {
   void add(int64_t target, int64_t source, double weight);
 

@@ -33,49 +33,75 @@ float intersection_over_union(const Rectangle& a, const Rectangle& b) {
   return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
 }
 
+// `count` elements, `step` apart.
+std::vector<double> scores_from(const Tensor& all, int64_t first, int64_t count, int64_t step) {
+  std::vector<double> scores(count);
+  for (int64_t i = 0; i < count; ++i) {
+    scores[i] = all.double_at(first + i * step);
+  }
+  return scores;
+}
+
+// `count` boxes, `step` boxes apart.
+std::vector<Rectangle> boxes_from(const Tensor& corners, int64_t first, int64_t count, int64_t step) {
+  std::vector<Rectangle> boxes;
+  for (int64_t i = 0; i < count; ++i) {
+    int64_t at = (first + i * step) * kBoxCoordinates;
+    boxes.push_back({Extent(corners.double_at(at), corners.double_at(at + 2)),
+                     Extent(corners.double_at(at + 1), corners.double_at(at + 3))});
+  }
+  return boxes;
+}
+
+struct Limits {
+  int64_t count;
+  double overlap;
+  double least_score;
+};
+
+Limits limits_of(const KernelContext& c) {
+  return {
+      .count = c.input(kMaxOutputSize).int_at(0),
+      .overlap = c.input_count() > kOverlapThreshold ? c.input(kOverlapThreshold).double_at(0)
+                                                     : c.attr("iou_threshold").as_float(),
+      .least_score = c.input_count() > kScoreThreshold ? c.input(kScoreThreshold).double_at(0)
+                                                       : -std::numeric_limits<double>::infinity(),
+  };
+}
+
 // Best first, and equal scores in their own order.
-Dims ranked_candidates(const KernelContext& c) {
-  double least = c.input_count() > kScoreThreshold ? c.input(kScoreThreshold).double_at(0)
-                                                   : -std::numeric_limits<double>::infinity();
-  std::vector<double> scores(c.input(kScores).size());
+Dims survivors(const std::vector<double>& scores, Limits limits,
+               FunctionRef<float(int64_t candidate, int64_t kept)> overlap) {
   Dims candidates;
   for (int64_t i = 0; i < std::ssize(scores); ++i) {
-    scores[i] = c.input(kScores).double_at(i);
-    if (scores[i] > least) {
+    if (scores[i] > limits.least_score) {
       candidates.push_back(i);
     }
   }
   std::ranges::stable_sort(candidates, [&](int64_t a, int64_t b) { return scores[a] > scores[b]; });
-  return candidates;
-}
-
-Dims survivors(const KernelContext& c, FunctionRef<bool(int64_t candidate, int64_t kept)> suppresses) {
-  int64_t limit = c.input(kMaxOutputSize).int_at(0);
   Dims kept;
-  for (int64_t candidate : ranked_candidates(c)) {
-    if (std::ssize(kept) >= limit) {
+  for (int64_t candidate : candidates) {
+    if (std::ssize(kept) >= limits.count) {
       break;
     }
-    if (std::ranges::none_of(kept, [&](int64_t better) { return suppresses(candidate, better); })) {
+    if (std::ranges::none_of(kept, [&](int64_t better) { return overlap(candidate, better) > limits.overlap; })) {
       kept.push_back(candidate);
     }
   }
   return kept;
 }
 
+Dims surviving_boxes(const std::vector<Rectangle>& boxes, const std::vector<double>& scores, Limits limits) {
+  if (std::clamp(limits.overlap, 0.0, 1.0) != limits.overlap) {
+    invalid("iou_threshold is ", limits.overlap, ", but must be from 0 to 1.");
+  }
+  return survivors(scores, limits, [&](int64_t a, int64_t b) { return intersection_over_union(boxes[a], boxes[b]); });
+}
+
 Dims surviving_boxes(const KernelContext& c) {
-  double threshold = c.input_count() > kOverlapThreshold ? c.input(kOverlapThreshold).double_at(0)
-                                                         : c.attr("iou_threshold").as_float();
-  if (std::clamp(threshold, 0.0, 1.0) != threshold) {
-    invalid("iou_threshold is ", threshold, ", but must be from 0 to 1.");
-  }
-  const Tensor& corners = c.input(kBoxes);
-  std::vector<Rectangle> boxes;
-  for (int64_t at = 0; at < corners.size(); at += kBoxCoordinates) {
-    boxes.push_back({Extent(corners.double_at(at), corners.double_at(at + 2)),
-                     Extent(corners.double_at(at + 1), corners.double_at(at + 3))});
-  }
-  return survivors(c, [&](int64_t a, int64_t b) { return intersection_over_union(boxes[a], boxes[b]) > threshold; });
+  int64_t count = c.input(kScores).size();
+  return surviving_boxes(boxes_from(c.input(kBoxes), 0, count, 1), scores_from(c.input(kScores), 0, count, 1),
+                         limits_of(c));
 }
 
 Tensor index_vector(const Dims& indices) { return Tensor::of_ints(DType::kInt32, {std::ssize(indices)}, indices); }
@@ -96,8 +122,88 @@ Tensors suppress_and_pad(KernelContext& c) {
 Tensors suppress_by_overlaps(KernelContext& c) {
   std::span<const float> overlaps = c.input(kBoxes).elements<const float>();
   int64_t count = c.input(kScores).size();
-  double threshold = c.input(kOverlapThreshold).double_at(0);
-  return {index_vector(survivors(c, [&](int64_t a, int64_t b) { return overlaps[a * count + b] > threshold; }))};
+  auto overlap = [&](int64_t a, int64_t b) { return overlaps[a * count + b]; };
+  return {index_vector(survivors(scores_from(c.input(kScores), 0, count, 1), limits_of(c), overlap))};
+}
+
+struct Detection {
+  int64_t box;  // Among all the boxes of the batch.
+  double score;
+  int64_t label;
+};
+
+// What survives in each class of one image, best first. The classes share their boxes, or each has its own.
+std::vector<Detection> detections_in(const KernelContext& c, int64_t image) {
+  int64_t count = c.input(kScores).dims()[1];
+  int64_t labels = c.input(kScores).dims()[2];
+  int64_t variants = c.input(kBoxes).dims()[2];
+  Limits limits = {c.input(2).int_at(0), c.input(4).double_at(0), c.input(5).double_at(0)};
+  std::vector<Detection> detections;
+  for (int64_t label = 0; label < labels; ++label) {
+    int64_t first_box = image * count * variants + label % variants;
+    std::vector<double> scores = scores_from(c.input(kScores), image * count * labels + label, count, labels);
+    for (int64_t kept : surviving_boxes(boxes_from(c.input(kBoxes), first_box, count, variants), scores, limits)) {
+      detections.push_back({first_box + kept * variants, scores[kept], label});
+    }
+  }
+  std::ranges::stable_sort(detections, std::greater(), &Detection::score);
+  return detections;
+}
+
+int64_t detection_slots(const Node& node, int64_t per_class, int64_t total, int64_t labels) {
+  if (!node.attrs["pad_per_class"].as_bool()) {
+    return total;
+  }
+  return std::min(total, multiply_extents(std::max<int64_t>(per_class, 0), labels));
+}
+
+Tensors suppress_by_class(KernelContext& c) {
+  int64_t batch = c.input(kScores).dims()[0];
+  int64_t slots = detection_slots(c.node(), c.input(2).int_at(0), c.input(3).int_at(0), c.input(kScores).dims()[2]);
+  Tensor boxes = Tensor::zeros(DType::kFloat32, {batch, slots, kBoxCoordinates});
+  Tensor scores = Tensor::zeros(DType::kFloat32, {batch, slots});
+  Tensor labels = Tensor::zeros(DType::kFloat32, {batch, slots});
+  Dims counts;
+  for (int64_t image = 0; image < batch; ++image) {
+    std::vector<Detection> detections = detections_in(c, image);
+    counts.push_back(std::min<int64_t>(std::ssize(detections), slots));
+    for (int64_t i = 0; i < counts.back(); ++i) {
+      int64_t slot = image * slots + i;
+      boxes.copy_from(slot * kBoxCoordinates, c.input(kBoxes), detections[i].box * kBoxCoordinates, kBoxCoordinates);
+      scores.elements<float>()[slot] = static_cast<float>(detections[i].score);
+      labels.elements<float>()[slot] = static_cast<float>(detections[i].label);
+    }
+  }
+  if (c.attr("clip_boxes").as_bool()) {
+    for (float& coordinate : boxes.elements<float>()) {
+      coordinate = std::clamp(coordinate, 0.0F, 1.0F);
+    }
+  }
+  return {boxes, scores, labels, index_vector(counts)};
+}
+
+void by_class_shape(ShapeContext& c) {
+  Shape boxes = require_boxes(c, kBoxes, 4);
+  Shape scores = require_compatible(c.input(kScores), {boxes[0], boxes[1], kUnknown},
+                                    "scores must hold a row of classes for each box");
+  if (boxes[2] != 1 && !merge_extents(boxes[2], scores[2])) {
+    invalid("boxes has ", boxes[2], " variants of each box, but needs 1, or one for each of the ", scores[2],
+            " classes.");
+  }
+  for (int i = 2; i < c.input_count(); ++i) {
+    c.require_rank(i, 0);
+  }
+  std::optional<int64_t> per_class = c.int_scalar(2);
+  std::optional<int64_t> total = c.int_scalar(3);
+  if (total && *total < 1) {
+    invalid("max_total_size is ", *total, ", but must be positive.");
+  }
+  bool is_known = total && (per_class || !c.attr("pad_per_class").as_bool());
+  int64_t slots = is_known ? detection_slots(c.node(), per_class.value_or(0), *total, scores[2]) : kUnknown;
+  c.output(0) = {scores[0], slots, kBoxCoordinates};
+  c.output(1) = {scores[0], slots};
+  c.output(2) = {scores[0], slots};
+  c.output(3) = Shape{scores[0]};
 }
 
 void selection_shape(ShapeContext& c) {
@@ -161,6 +267,11 @@ void add_ops(OpRegistry& ops) {
       "(overlaps: float32, scores: float32, max_output_size: int32, overlap_threshold: float32, "
       "score_threshold: float32) -> (selected_indices: int32)",
       overlaps_shape, suppress_by_overlaps);
+  add("CombinedNonMaxSuppression",
+      "(boxes: float32, scores: float32, max_output_size_per_class: int32, max_total_size: int32, "
+      "iou_threshold: float32, score_threshold: float32; pad_per_class: bool = false, clip_boxes: bool = true) "
+      "-> (nmsed_boxes: float32, nmsed_scores: float32, nmsed_classes: float32, valid_detections: int32)",
+      by_class_shape, suppress_by_class);
 }
 
 const OpFamily kFamily(add_ops);

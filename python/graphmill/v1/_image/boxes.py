@@ -85,6 +85,24 @@ def non_max_suppression_overlaps(
         )
 
 
+@export("image.combined_non_max_suppression")
+def combined_non_max_suppression(
+    boxes: TensorLike,
+    scores: TensorLike,
+    max_output_size_per_class: TensorLike,
+    max_total_size: TensorLike,
+    iou_threshold: TensorLike = 0.5,
+    score_threshold: TensorLike = -math.inf,
+    pad_per_class: bool = False,
+    clip_boxes: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Suppresses within each class of each image. Returns the best boxes, scores and classes, padded, and a count."""
+    with name_scope(name, "combined_non_max_suppression", [boxes, scores]):
+        inputs = boxes, scores, max_output_size_per_class, max_total_size, iou_threshold, score_threshold
+        return apply_op("CombinedNonMaxSuppression", *inputs, pad_per_class=pad_per_class, clip_boxes=clip_boxes)
+
+
 @export("image.draw_bounding_boxes")
 def draw_bounding_boxes(
     images: TensorLike, boxes: TensorLike, name: str | None = None, colors: TensorLike | None = None
