@@ -37,8 +37,6 @@ probe.value("nothing to suppress", sess.run(image.non_max_suppression(boxes[:0],
 probe.raises("threshold", lambda: sess.run(image.non_max_suppression(boxes, scores, 3, 1.5)))
 probe.raises("scores", lambda: image.non_max_suppression(boxes, scores[:3], 3))
 
-<<<<<<< Updated upstream
-=======
 candidates = (rng.rand(2, 6, 3, 4) * 1.2).astype(np.float32)
 class_scores = rng.rand(2, 6, 3).astype(np.float32)
 for variants, limits in [(1, (2, 7, 0.3, 0.4)), (3, (1, 5, 0.1, 0.0, True, False)), (3, (4, 3))]:
@@ -46,7 +44,6 @@ for variants, limits in [(1, (2, 7, 0.3, 0.4)), (3, (1, 5, 0.1, 0.0, True, False
     probe.value(f"by class {limits}", [[str(part.shape) for part in found], sess.run(found)])
 probe.raises("variants", lambda: image.combined_non_max_suppression(candidates[:, :, :2], class_scores, 2, 2))
 
->>>>>>> Stashed changes
 outlines = [[[0.1, 0.2, 0.9, 0.7], [-0.5, 0.5, 0.6, 1.5], [0.9, 0.9, 0.1, 0.1], [2, 2, 3, 3]]]
 probe.value("drawn", sess.run([image.draw_bounding_boxes(tf.zeros([1, 5, 6, depth]), outlines) for depth in (1, 3)]))
 probe.value(

@@ -22,12 +22,9 @@ for method in ["bilinear", "nearest_neighbor", "bicubic", "area"]:
             gradient = [] if method == "area" else tf.gradients(y, x, rng.rand(1, *size, 1).astype(np.float32))
             probe.value(f"{method} {option} {size}", [str(y.shape), run([y, gradient])])
 
-<<<<<<< Updated upstream
-=======
 wide = rng.rand(1, 5, 31, 1).astype(np.float32)
 probe.value("large areas", run(tf.image.resize_area(wide, [3, 2])))
 
->>>>>>> Stashed changes
 octets = (pixels[0] * 255).astype(np.uint8)
 for name, y in [
     ("same size", tf.image.resize_images(octets, [3, 4])),
