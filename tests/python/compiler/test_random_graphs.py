@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 import graphmill.v1 as tf
 from op_case import unoptimised_session
 
-# 17 leaves a vector tail, and 67 x 67 spans several tiles.
-EXTENTS = (0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 17, 17, 67)
-LARGEST_SIZE = 20_000
+# 17 leaves a vector tail, 67 x 67 spans several tiles, and 190 x 190 is split among threads and into blocks of rows.
+SMALL_EXTENTS = (0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 17, 17, 67)
+LARGE_EXTENTS = (190,)
+LARGEST_SIZE = 40_000
 LARGEST_ELEMENT = 9
 # Each takes two tensors or two arrays of one shape.
 LOOP_MOVES = (
@@ -38,13 +39,14 @@ class RandomGraph:
         self.random = random
         self.dtype = dtype
         self.elements = np.random.default_rng(random.randrange(100))
+        self.extents = random.choice((SMALL_EXTENTS, SMALL_EXTENTS, LARGE_EXTENTS))
         self.feeds = {}
         self.variables = {}
         self.terms = []
         self.terms.append(self.source(self.shape()))
 
     def shape(self):
-        shape = tuple(self.random.choice(EXTENTS) for _ in range(self.random.choice((2, 2, 2, 1, 3, 0))))
+        shape = tuple(self.random.choice(self.extents) for _ in range(self.random.choice((2, 2, 2, 1, 3, 0))))
         return shape if np.prod(shape) <= LARGEST_SIZE else shape[1:]
 
     def fed(self, array):
@@ -122,10 +124,14 @@ class RandomGraph:
         widths = [(self.random.randrange(2), self.random.randrange(2)) for _ in x.array.shape]
         return tf.pad(x.tensor, widths), np.pad(x.array, widths)
 
-    def reduce(self, x):
-        axis, keepdims = self.random.choice((self.axis(x), None)), self.random.choice((True, False))
+    def reduce(self, x, keepdims=False):
+        axis = self.random.choice((self.axis(x), -1, None))
         ours, theirs = self.random.choice(((tf.reduce_sum, np.sum), (tf.reduce_max, np.max))[: 1 + bool(x.array.size)])
         return ours(x.tensor, axis, keepdims), theirs(x.array, axis, keepdims=keepdims)
+
+    def centre(self, x):
+        totals, expected = self.reduce(x, keepdims=True)
+        return x.tensor - totals, x.array - expected
 
     def scan(self, x):
         axis = self.axis(x)
@@ -190,7 +196,7 @@ class RandomGraph:
         return tf.gather_nd(x.tensor, tf.where(x.tensor > 0)), x.array[x.array > 0]
 
     FOR_ANY_RANK = (binary, binary, binary, unary, select, cast, reshape, transpose, matmul, matmul, cond, loop, unique)
-    FOR_AXES = (slice, reverse, concat, pad, reduce, reduce, scan, gather, scatter, scatter, mask)
+    FOR_AXES = (slice, reverse, concat, pad, reduce, centre, centre, scan, gather, scatter, scatter, mask)
 
     def grow(self):
         x = self.random.choice(self.terms[-3:] + self.terms)
