@@ -146,7 +146,7 @@ class SegmentLowerer final : public LowerContext {
     ir::Value value = input(i);
     TensorInfo info{value.dtype(), value.dims()};
     if (operand.is_static) {
-      info.constant = evaluate(program_, {value.id})[0];
+      info.constant = evaluate_static(program_, value.id);
     } else if (arg.is_static) {
       info.ints = node().inputs[i].info().ints;
       info.constant = node().inputs[i].info().constant;

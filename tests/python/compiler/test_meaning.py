@@ -100,3 +100,12 @@ def test_a_refused_index_leaves_the_variables_as_they_were(session):
         session.run(step, {rows: [0, 2]})
     assert session.run(table).tolist() == [1, 2]
     assert session.run(tf.train.get_global_step()) == 0
+
+
+def test_a_running_size_decides_shapes_and_is_also_data(session):
+    x = tf.placeholder(tf.float32)
+    size, parts = tf.size(x), []
+    for _ in range(4):
+        size = size * 2 - 1
+        parts.append(tf.fill([size], size))
+    assert [part.tolist() for part in session.run(parts, {x: [0, 0]})] == [[n] * n for n in (3, 5, 9, 17)]
