@@ -86,7 +86,7 @@ test_moving = check_rows(
             [(normal(2, 3), int32([2, 3])), (normal(2), fixed(np.int64([0]))), (normal(), int32([]))],
             [
                 Rejects((normal(2), int32([-1])), ValueError, "must not be negative"),
-                Rejects((normal(4), fixed(np.int64([HUGE]))), ValueError, "does not fit"),
+                Rejects((normal(4), fixed(np.int64([HUGE]))), tf.errors.ResourceExhaustedError, "does not fit"),
             ],
         ),
         OpCase(
@@ -165,7 +165,7 @@ test_padding = check_rows(
             [
                 Rejects((normal(2), int32([[-1, 0]])), ValueError, "must not be negative"),
                 Rejects((normal(2, 2), int32([[1, 0]])), ValueError, "a pair"),
-                Rejects((normal(2), fixed(np.int64([[HUGE, HUGE]]))), ValueError, "does not fit"),
+                Rejects((normal(2), fixed(np.int64([[HUGE, HUGE]]))), tf.errors.ResourceExhaustedError, "does not fit"),
             ],
         ),
         OpCase(
