@@ -81,7 +81,8 @@ Tensor TensorArray::gradient_handle(const std::string& source) {
 
 void TensorArray::require_dtype(DType wanted) const {
   if (wanted != dtype()) {
-    invalid("the TensorArray holds ", dtype(), ", but this op works on ", wanted, ".");
+    invalid("the TensorArray holds ", dtype(), ", but this op works on ", wanted,
+            ". Give the TensorArray, or the tf.map_fn that made it, dtype=tf.", wanted, ".");
   }
 }
 

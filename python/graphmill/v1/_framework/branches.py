@@ -233,7 +233,7 @@ def _numbered_functions(branch_fns: Any) -> list[_Branch]:
         raise TypeError(f"branch_fns must be a list, tuple or dict, but got {branch_fns!r}.")
     if not branch_fns:
         raise ValueError("tf.switch_case needs at least one function in branch_fns.")
-    pairs = list(branch_fns.items() if isinstance(branch_fns, dict) else branch_fns)
+    pairs: list[Any] = list(branch_fns.items() if isinstance(branch_fns, dict) else branch_fns)
     if all(map(callable, pairs)):
         return pairs
     if not all(isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], int) for pair in pairs):

@@ -261,3 +261,6 @@ def attach_operation(error: Exception, graph: Graph) -> None:
     """Gives an error that has just left the engine its `op`, now that the graph is known."""
     if isinstance(error, OpError) and error._origin != _NO_ORIGIN:
         error._op, error._origin = graph._operation(error._origin), _NO_ORIGIN
+        if error._op._id in graph._leaks:
+            leaked = graph._operation(graph._leaks[error._op._id])
+            error._message += f"\nIt depends on '{leaked.name}', which was made inside a branch.{leaked._origin()}"

@@ -39,6 +39,7 @@ class Graph:
         self._unfeedable: set[Tensor] = set()
         self._unfetchable: set[int] = set()
         self._functions: list[object] = []  # Keeps alive the callbacks and gradient rules that its nodes name.
+        self._leaks: dict[int, int] = {}  # From a node built outside all branches to what it takes from inside one.
         self.seed: int | None = None
 
     @property
@@ -256,6 +257,10 @@ class Graph:
         node = self._core.add_node(op_type, name, keys, control_inputs, attrs, "", state.context, ())
         for block in blocks:
             block.members.add(node)
+        if self._unfetchable and state.context is None and self._core.context(node) is not None:
+            for source in [tensor._op._id for tensor in inputs] + control_inputs:
+                if source in self._leaks or source in self._unfetchable:
+                    self._leaks[node] = self._leaks.get(source, source)
         op = self._operations.setdefault(node, Operation(self, node))
         if state.devices or state.colocations:
             state.place(op)

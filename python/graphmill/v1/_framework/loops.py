@@ -46,7 +46,7 @@ def while_loop(
     """
     _check_arguments(cond, body, loop_vars, parallel_iterations)
     if shape_invariants is not None:
-        _require_same_structure(loop_vars, shape_invariants, "shape_invariants must have")
+        _require_same_structure(loop_vars, shape_invariants, "shape_invariants")
     with name_scope(name, "while", nest.flatten(loop_vars)):
         limit = None if maximum_iterations is None else _as_limit(maximum_iterations)
         loop = _Loop(get_default_graph(), parallel_iterations, limit)
@@ -81,10 +81,12 @@ def _as_limit(maximum_iterations: TensorLike) -> Tensor:
 
 def _require_same_structure(loop_vars: Sequence[Any], other: Any, subject: str) -> None:
     """At the top level, a list and a tuple count as the same."""
-    try:
-        nest.assert_same_structure(list(loop_vars), list(other) if isinstance(other, (list, tuple)) else other)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{subject} the structure of loop_vars, the first below. {error}") from None
+    difference = nest.first_difference(list(loop_vars), list(other) if isinstance(other, (list, tuple)) else other)
+    if difference is not None:
+        raise difference.error(
+            f"loop_vars{difference.path}: {subject} must have the same structure as loop_vars, but {difference.cause}."
+            f"\n  loop_vars = {loop_vars!r}\n  {subject} = {other!r}"
+        )
 
 
 def _parts(value: Any) -> list[Any]:
@@ -169,7 +171,7 @@ class _Loop:
                 self._core.set_next(self._graph, 0, self._core.in_body(self._graph, 0) + 1)
             returned = body(*self._packed(self._loop_vars, self._core.in_body))
             returned = returned if isinstance(returned, (list, tuple)) else [returned]
-            _require_same_structure(self._loop_vars, returned, "The body must return")
+            _require_same_structure(self._loop_vars, returned, "the body's result")
             for position, numbers, leaf in zip(self._positions, self._numbers, nest.flatten(returned)):
                 with _blaming(position):
                     self._set_next(position, numbers, leaf)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import collections
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from graphmill.v1._exports import export
 from graphmill.v1._framework.composite import CompositeTensor
@@ -67,19 +67,22 @@ def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     return [leaf for child in _children(structure) for leaf in flatten(child, expand_composites)]
 
 
+def _steps(branch: Any) -> list[str]:
+    """Returns how Python spells the way to each child."""
+    if isinstance(branch, Mapping):
+        return [f"[{key!r}]" for key in sorted(branch)]
+    if _is_named_tuple(branch):
+        return [f".{field}" for field in branch._fields]
+    if _attrs_fields(branch) is not None:
+        return [f".{field.name}" for field in _attrs_fields(branch)]
+    return [f"[{index}]" for index in range(len(_children(branch)))]
+
+
 def leaf_paths(structure: Any) -> list[str]:
     """Returns how to reach each leaf, such as "[1]['state'].h", in the order of `flatten`."""
     if not is_nested(structure):
         return [""]
-    if isinstance(structure, Mapping):
-        steps = [f"[{key!r}]" for key in sorted(structure)]
-    elif _is_named_tuple(structure):
-        steps = [f".{field}" for field in structure._fields]
-    elif isinstance(structure, Sequence):
-        steps = [f"[{index}]" for index in range(len(structure))]
-    else:
-        steps = [f".{field.name}" for field in _attrs_fields(structure)]
-    return [step + path for step, child in zip(steps, _children(structure)) for path in leaf_paths(child)]
+    return [step + path for step, child in zip(_steps(structure), _children(structure)) for path in leaf_paths(child)]
 
 
 def _fill(structure: Any, leaves: Iterator[Any], expand_composites: bool) -> Any:
@@ -110,29 +113,42 @@ def _have_same_kind(first: Any, second: Any) -> bool:
     )
 
 
-def _first_difference(first: Any, second: Any, check_types: bool, expand: bool) -> tuple[type[Exception], str] | None:
+class Difference(NamedTuple):
+    """How and where two structures first differ."""
+
+    error: type[Exception]
+    cause: str
+    path: str = ""
+
+
+def first_difference(first: Any, second: Any, check_types: bool = True, expand: bool = False) -> Difference | None:
+    """Compares two structures as `assert_same_structure` does."""
     if _is_branch(first, expand) != _is_branch(second, expand):
-        return ValueError, f"only one of {first!r} and {second!r} is nested"
+        return Difference(ValueError, f"only one of {first!r} and {second!r} is nested")
     if not _is_branch(first, expand):
         return None
     if check_types and not _have_same_kind(first, second):
-        return TypeError, f"one has a {type(first).__name__} where the other has a {type(second).__name__}"
+        return Difference(TypeError, f"one has a {type(first).__name__} where the other has a {type(second).__name__}")
     if check_types and isinstance(first, Mapping) and set(first) != set(second):
-        return ValueError, f"one has the keys {sorted(first)} where the other has {sorted(second)}"
+        return Difference(ValueError, f"one has the keys {sorted(first)} where the other has {sorted(second)}")
     first_children, second_children = _children(first), _children(second)
     if len(first_children) != len(second_children):
-        return ValueError, f"one has {len(first_children)} items where the other has {len(second_children)}"
-    differences = (_first_difference(a, b, check_types, expand) for a, b in zip(first_children, second_children))
-    return next(filter(None, differences), None)
+        return Difference(ValueError, f"one has {len(first_children)} items where the other has {len(second_children)}")
+    for index, (a, b) in enumerate(zip(first_children, second_children)):
+        if (difference := first_difference(a, b, check_types, expand)) is not None:
+            return difference._replace(path=_steps(first)[index] + difference.path)
+    return None
 
 
 @export("nest.assert_same_structure", *_internal_names("assert_same_structure"))
 def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True, expand_composites: bool = False) -> None:
     """Raises ValueError if two structures are nested differently, and TypeError if their containers' types differ."""
-    difference = _first_difference(nest1, nest2, check_types, expand_composites)
+    difference = first_difference(nest1, nest2, check_types, expand_composites)
     if difference is not None:
-        error, cause = difference
-        raise error(f"The structures differ: {cause}.\n  first = {nest1!r}\n  second = {nest2!r}")
+        place = f" at {difference.path}" if difference.path else ""
+        raise difference.error(
+            f"The structures differ{place}: {difference.cause}.\n  first = {nest1!r}\n  second = {nest2!r}"
+        )
 
 
 @export("nest.map_structure", *_internal_names("map_structure"))

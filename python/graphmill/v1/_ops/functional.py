@@ -7,7 +7,9 @@ from typing import Any, Callable
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
+from graphmill.v1._framework.attrs import encode_shape
 from graphmill.v1._framework.conversion import convert
+from graphmill.v1._framework.loops import LoopDTypeError
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_array import TensorArray
@@ -75,6 +77,18 @@ def _flatten_result(result: Any, expected: Any, source: str) -> list[Any]:
     return nest.flatten(result)
 
 
+def _require_same_form(structure: Any, before: list[Any], after: list[Any], source: str) -> None:
+    """The loop would refuse these too, but in terms of arguments that the user has not seen."""
+    for path, old, new in zip(nest.leaf_paths(structure), before, after):
+        if not isinstance(old, Tensor) or not isinstance(new, Tensor):
+            continue
+        message = f"The state that starts from {source}{path} is {old!r}, but fn returns {new!r} for it. It must keep "
+        if new.dtype.base_dtype != old.dtype.base_dtype:
+            raise LoopDTypeError(None, new.op, f"{message}its dtype.{new.op._origin()}")
+        if encode_shape(old.shape.most_specific_compatible_shape(new.shape)) != encode_shape(old.shape):
+            raise ValueError(f"{message}its static shape; if it does, say so with set_shape.{new.op._origin()}")
+
+
 def _write_all(arrays: list[TensorArray], index: Any, values: list[Any]) -> list[TensorArray]:
     return [array.write(index, value) for array, value in zip(arrays, values)]
 
@@ -138,9 +152,8 @@ def scan(
             state, arrays = carried
             leaves = _flatten_result(fn(nest.pack_sequence_as(first, state), rows.read(index)), first, source)
             state = [convert(leaf, preferred_dtype=old.dtype) for leaf, old in zip(leaves, state)]
-            # A state that has changed its shape is left for the loop to refuse, which can say more about it.
-            fits = all(new.shape.is_compatible_with(old.shape) for new, old in zip(state, start))
-            return state, _write_all(arrays, index, state) if fits else arrays
+            _require_same_form(first, start, state, source)
+            return state, _write_all(arrays, index, state)
 
         arrays = [
             TensorArray(
@@ -157,7 +170,14 @@ def scan(
 def _fold(fn: Callable[[Any, Any], Any], rows: _Rows, initializer: Any, **loop_options: Any) -> Any:
     _require_function(fn)
     start = rows.take_first()[1] if initializer is None else initializer
-    return rows.visit(lambda index, state: fn(state, rows.read(index)), start, **loop_options)
+    source = "elems" if initializer is None else "initializer"
+
+    def step(index: Tensor, state: Any) -> Any:
+        result = fn(state, rows.read(index))
+        _require_same_form(state, nest.flatten(state), _flatten_result(result, state, source), source)
+        return result
+
+    return rows.visit(step, start, **loop_options)
 
 
 @export("foldl")
