@@ -373,3 +373,19 @@ def test_a_gradient_added_after_a_run_leaves_the_loop_working():
     assert runner.run(power) == 2**STEPS
     slopes = tf.gradients(power, x) + tf.gradients(-power, x)
     assert runner.run([power, *slopes]) == [2**STEPS, STEPS * 2 ** (STEPS - 1), -STEPS * 2 ** (STEPS - 1)]
+
+
+@pytest.mark.parametrize("over_rows", [lambda x: tf.map_fn(tf.sin, x), lambda x: tf.scan(tf.multiply, x, tf.ones(2))])
+def test_derivatives_over_no_rows(over_rows):
+    x = tf.placeholder(tf.float32, [None, 2])
+    levels = session().run(derivatives([over_rows(x)], [x], order=2), {x: np.zeros((0, 2))})
+    assert np.shape(levels) == (3, 1, 0, 2)
+
+
+@pytest.mark.parametrize(("flag", "expected"), [(True, [[3], [1]]), (False, [[9, 3], [7]])])
+def test_branches_that_return_different_arrays(flag, expected):
+    x = tf.constant(3.0)
+    one = tf.TensorArray(tf.float32, 1).write(0, x)
+    rows = InGraph.branch(flag, lambda: one, lambda: tf.TensorArray(tf.float32, 2).unstack([x * x, x])).stack()
+    values, slopes = session().run([rows, tf.gradients(rows, x)])
+    assert [values.tolist(), slopes] == expected
