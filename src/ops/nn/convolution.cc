@@ -46,7 +46,7 @@ class Geometry {
     }
     place_windows(window_, node, format_, is_building);
     int64_t& depth = filter_[family.rank - 2];
-    check_channels(depth, family.is_depthwise);
+    check_channels(node.type == family.input_gradient ? "the output" : "the input", depth, family.is_depthwise);
     if (family.is_depthwise) {
       filter_.back() = multiply_extents(*merge_extents(depth, window_.channels), filter_.back());
       depth = 1;
@@ -67,17 +67,17 @@ class Geometry {
   }
 
  private:
-  void check_channels(int64_t depth, bool is_depthwise) const {
+  void check_channels(std::string_view images, int64_t depth, bool is_depthwise) const {
     int64_t channels = window_.channels;
     if (channels == kUnknown || depth == kUnknown || channels == depth) {
       return;
     }
     if (is_depthwise || depth == 0 || channels == 0 || channels % depth != 0) {
-      invalid("the input has ", channels, " channels on axis ", format_.axis(format_.rank() - 1),
+      invalid(images, " has ", channels, " channels on axis ", format_.axis(format_.rank() - 1),
               " but the filter expects ", depth, "; the two must match.");
     }
     if (filter_.back() != kUnknown && filter_.back() % (channels / depth) != 0) {
-      invalid("the input has ", channels, " channels but the filter expects ", depth, ". That would make ",
+      invalid(images, " has ", channels, " channels but the filter expects ", depth, ". That would make ",
               channels / depth, " groups, which cannot share its ", filter_.back(), " output channels evenly.");
     }
   }

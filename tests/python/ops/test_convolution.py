@@ -65,7 +65,12 @@ test_convolution = check_rows(
             lambda y, w: input_gradient(y, w, (2, 5, 6, 3), 2),
             samples=[(normal(2, 3, 3, 2), IMAGES[1])],
             rejects=[
-                Rejects((normal(2, 4, 3, 2), IMAGES[1]), tf.errors.InvalidArgumentError, r"3, 3, 2\].*\[2, 4, 3, 2\]")
+                Rejects((normal(2, 4, 3, 2), IMAGES[1]), tf.errors.InvalidArgumentError, r"3, 3, 2\].*\[2, 4, 3, 2\]"),
+                Rejects(
+                    (normal(2, 3, 3, 2), normal(3, 2, 2, 3)),
+                    tf.errors.InvalidArgumentError,
+                    "output has 3 .* expects 2",
+                ),
             ],
             name="conv2d_transpose",
         ),

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
+from graphmill.v1._framework.apply import apply_op
 from op_case import OpCase, Rejects, check_rows, normal, uniform
 from window_references import channels_first
 
@@ -44,6 +45,13 @@ test_batch_norm = check_rows(
             WIDE_FLOATS,
             samples=[(normal(2, 3, 2, 2), normal(2), normal(2)), (normal(0, 3, 2, 2), normal(2), normal(2))],
             name="inference",
+        ),
+        OpCase(
+            lambda *inputs: apply_op("FusedBatchNormV3", *inputs, [], [], epsilon=EPSILON).y,
+            normalized,
+            WIDE_FLOATS,
+            samples=[(normal(2, 3, 2, 3), normal(3), normal(3))],
+            name="third_version",
         ),
         *[
             OpCase(

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
+from graphmill.v1._framework.apply import apply_op
 from op_case import FLOATS, OpCase, Rejects, check_rows, normal
 from window_references import channels_first, pool
 
@@ -61,6 +62,13 @@ test_pooling = check_rows(
             DOUBLES,
             samples=IMAGES,
             name="with_argmax",
+        ),
+        OpCase(
+            lambda x: apply_op("MaxPoolV2", x, [1, 3, 2, 1], [1, 2, 1, 1], padding="SAME"),
+            lambda x: pool(np.nanmax, x, [3, 2], [2, 1], "SAME"),
+            DOUBLES,
+            samples=IMAGES[:1],
+            name="window_as_inputs",
         ),
     ]
 )
