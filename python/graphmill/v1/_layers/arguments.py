@@ -6,6 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Union
 
+from graphmill import v1 as tf
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
 
 Sizes = Union[int, Sequence[int]]
@@ -47,6 +48,11 @@ def known_size(shape: Any, axis: int, owner: str) -> int:
             f"shape {as_shape(shape)}. Give it with set_shape or tf.reshape."
         )
     return size
+
+
+def sizes_of(tensor: Any) -> list[Any]:
+    """Returns the size of each axis: a number where it is known, and a tensor elsewhere."""
+    return [tf.shape(tensor)[axis] if size is None else size for axis, size in enumerate(tensor.shape.as_list())]
 
 
 class Layout:

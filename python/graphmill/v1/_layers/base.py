@@ -33,11 +33,12 @@ def default_layer_name(layer: object) -> str:
     return f"private{name}" if name.startswith("_") else name
 
 
-def numbered_layer_name(stem: str) -> str:
-    """Returns `stem` at its first use in the default graph, then `stem_1` and so on."""
+def numbered_layer_name(stem: str, first: int = 0) -> str:
+    """Appends to `stem` a number that starts at `first` in each graph and grows at each use. A 0 is left out."""
     uses: collections.Counter[str] = graph_state(get_default_graph(), "__layer_names", collections.Counter)
+    number = first + uses[stem]
     uses[stem] += 1
-    return stem if uses[stem] == 1 else f"{stem}_{uses[stem] - 1}"
+    return f"{stem}_{number}" if number else stem
 
 
 def _without_repeats(items: Iterable[Any]) -> list[Any]:
@@ -198,7 +199,7 @@ class BaseLayer:
         )
         (self._trainable_weights if trainable else self._non_trainable_weights).append(variable)
         if regularizer and is_new:
-            with init_scope(), name_scope(f"{variable.name.rpartition(':')[0]}/Regularizer/"):
+            with init_scope(), name_scope(self._name_scope()), name_scope(f"{name}/Regularizer"):
                 self.add_loss(as_regularizer(regularizer)(variable))
         return variable
 
@@ -209,7 +210,8 @@ class BaseLayer:
     def add_update(self, updates: Any, inputs: Any = None) -> None:
         """Adds an op, a function that builds one, or a list of those, to `updates`. A frozen layer drops them."""
         if self.trainable:
-            self._updates += [update() if callable(update) else update for update in _as_list(updates)]
+            built = (update() if callable(update) else update for update in _as_list(updates))
+            self._updates += [getattr(update, "op", update) for update in built]
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:
         """Adds a tensor, a function that builds one, or a list of those, to `losses`."""
@@ -238,12 +240,12 @@ class BaseLayer:
         """Returns the variable for these arguments of `get_variable`, and whether it has just been made."""
         raise NotImplementedError
 
-    def _add_configured_weight(self, name: str, shape: Any, role: str | None = None) -> Any:
+    def _add_configured_weight(self, name: str, shape: Any, role: str | None = None, dtype: Any = None) -> Any:
         """Adds a weight as the attributes `<role>_initializer`, `_regularizer` and `_constraint` say."""
         options = {
             kind: getattr(self, f"{role or name}_{kind}") for kind in ("initializer", "regularizer", "constraint")
         }
-        return self.add_weight(name, shape, **options)
+        return self.add_weight(name, shape, dtype, **options)
 
     def _build_once(self, inputs: Any) -> None:
         if self.built:
@@ -264,15 +266,19 @@ class BaseLayer:
                 if penalty is not None:
                     self.add_loss(penalty / tf.cast(tf.shape(output)[0], penalty.dtype))
 
+    def _parts(self) -> Iterable[Any]:
+        """Returns the values among which the nested layers, and variables made without `add_weight`, are sought."""
+        return _held_in(vars(self))
+
     def _nested_layers(self) -> list[BaseLayer]:
-        held = (value for value in _held_in(vars(self)) if isinstance(value, BaseLayer) and value is not self)
+        held = (value for value in self._parts() if isinstance(value, BaseLayer) and value is not self)
         # Cells that define their own __call__ often skip the base's __init__, and then keep no books.
         return _without_repeats(layer for layer in held if hasattr(layer, "_updates"))
 
     def _weights_by_role(self) -> tuple[list[Any], list[Any]]:
         trained, fixed = list(self._trainable_weights), list(self._non_trainable_weights)
         added = {id(weight) for weight in trained + fixed}
-        for value in _held_in(vars(self)):
+        for value in self._parts():
             if isinstance(value, Variable) and id(value) not in added:
                 (trained if value.trainable else fixed).append(value)
         for layer in self._nested_layers():

@@ -30,7 +30,7 @@ class Layer(BaseLayer):
     """The base of tf.layers' classes and of RNN cells.
 
     Its variable scope is fixed at its first call, inside the scope that is open then. Its updates join UPDATE_OPS,
-    and its losses REGULARIZATION_LOSSES.
+    and its losses REGULARIZATION_LOSSES. It lists only the weights that it added itself, not those of layers it holds.
     """
 
     def __init__(
@@ -44,10 +44,10 @@ class Layer(BaseLayer):
         **kwargs: Any,
     ) -> None:
         if isinstance(name, VariableScope):
-            self._base_name, name = name.name, numbered_layer_name(default_layer_name(self))
+            self._base_name, name = name.name, None
         else:
             self._base_name = name or default_layer_name(self)
-        super().__init__(trainable, name, dtype, **kwargs)
+        super().__init__(trainable, name or numbered_layer_name(default_layer_name(self), 1), dtype, **kwargs)
         self._reuse = _reuse
         self._scope: Any = None
         if _scope:
@@ -88,6 +88,9 @@ class Layer(BaseLayer):
 
     def _own_variable_scope(self) -> Any:
         return tf.variable_scope(self._scope, reuse=self.built or self._reuse, auxiliary_name_scope=False)
+
+    def _parts(self) -> Iterable[Any]:
+        return ()
 
     def _name_scope(self) -> str:
         return str(self._scope.original_name_scope)

@@ -18,7 +18,7 @@ _MODES = ("fan_in", "fan_out", "fan_avg")
 _DISTRIBUTIONS = ("truncated_normal", "normal", "untruncated_normal", "uniform")
 
 
-def _fans(extents: list[int]) -> tuple[int, int]:
+def fans_of(extents: list[int]) -> tuple[int, int]:
     """The last two axes are inputs and outputs; any before them are a convolution's window."""
     if len(extents) < 2:
         return math.prod(extents), math.prod(extents)
@@ -68,7 +68,7 @@ class VarianceScaling(Initializer):
         self.dtype = floating_dtype(dtype)
 
     def _build(self, shape: Any, dtype: DType) -> Any:
-        fan_in, fan_out = _fans(extents_of(shape))
+        fan_in, fan_out = fans_of(extents_of(shape))
         units = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}[self.mode]
         variance = self.scale / max(1, units)
         if self.distribution == "uniform":
