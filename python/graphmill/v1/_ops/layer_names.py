@@ -5,3 +5,14 @@ from __future__ import annotations
 from graphmill.v1._exports import publish_package_lazily
 
 publish_package_lazily("_layers", "layers", "python.layers")
+publish_package_lazily("_losses", "losses")
+publish_package_lazily("_metrics", "metrics")
+publish_package_lazily(
+    "_slim",
+    "contrib.framework",
+    "contrib.layers",
+    "contrib.losses",
+    "contrib.metrics",
+    "contrib.slim",
+    "contrib.training",
+)

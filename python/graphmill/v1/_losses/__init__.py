@@ -1,0 +1,1 @@
+"""tf.losses. Nothing here loads until a program uses it."""

@@ -1,0 +1,1 @@
+"""tf.metrics. Nothing here loads until a program uses it."""
