@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
+
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
@@ -11,3 +13,14 @@ def test_digits_learns():
     process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert process.returncode == 0, process.stderr
     assert float(re.fullmatch(r"test accuracy: (.*)%\n", process.stdout)[1]) >= 95
+
+
+def test_dcgan_saves_a_sheet_of_digits(tmp_path):
+    sheet = tmp_path / "sheet.png"
+    command = [sys.executable, "-m", "graphmill", "run", EXAMPLES / "dcgan.py", "--steps=800", f"--output={sheet}"]
+    process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert process.returncode == 0, process.stderr
+    # Grey images, which is how the generator starts, are 0.27 away.
+    assert float(re.search(r"distance from the digits': (.*)\n", process.stdout)[1]) < 0.1
+    with Image.open(sheet) as picture:
+        assert picture.size == (480, 480)
