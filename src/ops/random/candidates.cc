@@ -122,8 +122,12 @@ Tensor expected_counts(const ClassDistribution& distribution, const Tensor& clas
 }
 
 Tensors sample_candidates(KernelContext& c, MakeDistribution make_distribution) {
-  std::shared_ptr<Sampler> sampler = c.session().get<Sampler>(
-      c.node(), [&] { return std::make_shared<Sampler>(make_distribution(c.node().attrs), new_stream(c.node())); });
+  std::shared_ptr<Sampler> sampler = c.session().get<Sampler>(c.node(), [&] {
+    auto made = std::make_shared<Sampler>();
+    made->distribution = make_distribution(c.node().attrs);
+    made->stream = new_stream(c.node());
+    return made;
+  });
   Tensor candidates(DType::kInt64, {c.attr("num_sampled").as_int()});
   std::lock_guard lock(sampler->mutex);
   ClassDistribution& distribution = *sampler->distribution;
