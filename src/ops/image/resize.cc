@@ -8,6 +8,7 @@ namespace graphmill::ops {
 namespace {
 
 constexpr int64_t kMostLayers = 6;
+constexpr int64_t kLeastWideChannels = 16;
 
 // Makes the axis of `x` as the sampling's target has it, or for a gradient as its source has it.
 using AxisStep = Value (*)(Value x, const Sampling& sampling, int axis);
@@ -72,10 +73,18 @@ Value split_into_runs(Value x, int axis, int64_t run) {
   return ir::reshape(x, with_new_axis(with_extent(x.dims(), axis, x.dim(axis) / run), axis + 1, run));
 }
 
+// Broadcasting over a few channels would make the innermost loop too short for vectors.
+bool has_short_pixels(Value x, int axis) { return axis == kColumns && x.dim(kChannels) < kLeastWideChannels; }
+
 // One number for each pixel along an axis, shaped to broadcast over images.
 Value along_axis(Value like, const std::vector<double>& numbers, int axis) {
-  Dims dims = with_extent({1, 1, 1, 1}, axis, std::ssize(numbers));
-  return like.builder->constant(Tensor::of_doubles(like.dtype(), dims, numbers));
+  int64_t copies = has_short_pixels(like, axis) ? like.dim(kChannels) : 1;
+  std::vector<double> repeated;
+  for (double number : numbers) {
+    repeated.insert(repeated.end(), copies, number);
+  }
+  Dims dims = with_extent({1, 1, 1, copies}, axis, std::ssize(numbers));
+  return like.builder->constant(Tensor::of_doubles(like.dtype(), dims, repeated));
 }
 
 Values lower_nearest(LowerContext& c) {
@@ -106,11 +115,14 @@ Value nearest_transposed(Value x, const Sampling& sampling, int axis) {
 // In a run, only the first target can have another upper neighbour than the last, and its fraction is then 0.
 Value linear(Value x, const Sampling& sampling, int axis) {
   Neighbours neighbours = linear_neighbours(sampling);
-  int64_t run = run_length(neighbours.lower, sampling.source_extent);
+  int64_t run = has_short_pixels(x, axis) ? 1 : run_length(neighbours.lower, sampling.source_extent);
   Value lower = split_into_runs(pick(x, last_of_each_run(neighbours.lower, run), axis), axis, 1);
   Value upper = split_into_runs(pick(x, last_of_each_run(neighbours.upper, run), axis), axis, 1);
   Value fractions = split_into_runs(along_axis(x, neighbours.fractions, axis), axis, run);
-  Value blended = ir::select(ir::equal(fractions, 0), lower, lower + (upper - lower) * fractions);
+  Value blended = lower + (upper - lower) * fractions;
+  if (run > 1) {
+    blended = ir::select(ir::equal(fractions, 0), lower, blended);
+  }
   return ir::reshape(blended, with_extent(x.dims(), axis, sampling.target_extent));
 }
 
