@@ -5,7 +5,8 @@
 namespace graphmill {
 namespace {
 
-constexpr size_t kMostSpecializations = 128;
+// Enough for the lengths of sentences. Each holds its kernels and small constants, but no arena.
+constexpr size_t kMostSpecializations = 256;
 // After this many new shapes without one that came back, small programs are no longer worth optimising.
 constexpr int kMissesBeforeCheapRoute = 32;
 // Simplifying and fusing cost about as much per instruction as a pass over this many elements saves.
