@@ -75,6 +75,7 @@ Tensor TensorArray::gradient_handle(const std::string& source) {
   if (!handle) {
     handle = make_handle({.dtype = dtype(), .element_shape = element_shape(), .can_grow = true}, size());
     of(handle).contents_->primal = contents_;
+    of(handle).sums_writes_ = !sums_writes_;
   }
   return handle;
 }
@@ -129,8 +130,9 @@ TensorArray::Element TensorArray::read(int64_t index) {
     invalid("element ", index, " of the TensorArray was read before, which cleared it. To read it twice, make the ",
             "TensorArray with clear_after_read=False.");
   }
+  bool has_value = holds(index);
   mark_read(index, true);
-  return contents_->elements.has(index) ? contents_->elements.at(index) : zeros_for(index);
+  return has_value ? contents_->elements.at(index) : zeros_for(index);
 }
 
 void TensorArray::check_shape(int64_t index, const Dims& dims) {
@@ -155,8 +157,7 @@ void TensorArray::write(int64_t index, const Element& value) {
     invalid("element ", index, " of the TensorArray has already been ", elements.has(index) ? "written" : "read",
             ". Each element can be written once, before it is read.");
   }
-  // All writes of one gradient come before its reads, so a write after a read starts the next evaluation of it.
-  if (!elements.has(index) || was_read(index)) {
+  if (!sums_writes_ || !holds(index)) {
     elements.set(index, value);
     if (is_gradient()) {
       mark_read(index, false);

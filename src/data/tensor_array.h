@@ -30,7 +30,7 @@ class TensorArray final : public Box {
   // Raises InvalidArgument for any other resource.
   static TensorArray& of(const Tensor& handle);
 
-  // The array of this one's gradients for one call of tf.gradients. Its writes add up, and what nobody wrote is zero.
+  // The array of this one's gradients for one call of tf.gradients. What nobody wrote there is zero.
   Tensor gradient_handle(const std::string& source);
 
   DType dtype() const { return options_.dtype; }
@@ -57,12 +57,16 @@ class TensorArray final : public Box {
   TensorArray(TensorArrayOptions options, int64_t size);
   bool is_gradient() const { return contents_->primal != nullptr; }
   bool was_read(int64_t index) const { return index < static_cast<int64_t>(was_read_.size()) && was_read_[index]; }
+  bool holds(int64_t index) const { return contents_->elements.has(index) && !(sums_writes_ && was_read(index)); }
   void mark_read(int64_t index, bool is_read);
   Element zeros_for(int64_t index);
   void check_shape(int64_t index, const Dims& dims);
 
   TensorArrayOptions options_;
   std::shared_ptr<Contents> contents_;
+  // Either a write replaces and a read keeps, or a write adds and a read leaves zero. Each kind is the transpose of the
+  // other, so gradient arrays alternate, and stay right when a loop's body evaluates one gradient many times.
+  bool sums_writes_ = false;
   std::vector<bool> was_read_;
   Tensor zeros_;
   std::map<std::string, Tensor> gradients_;

@@ -292,6 +292,25 @@ def array_made_in_the_body(flow, n, x, h, w):
 
 
 @program
+def gradient_in_the_body_through_an_outer_array(flow, n, x, h, w):
+    source = tf.identity(x)
+    rows = tf.TensorArray(tf.float64, STEPS, clear_after_read=False).unstack(tf.sin(source))
+
+    def step(t, total):
+        return [tf.sin(total + tf.gradients(tf.sin(rows.read(t) * rows.read(t // 2)), source)[0])]
+
+    return flow.loop(n, step, x)
+
+
+@program
+def array_whose_elements_change_shape_late(flow, n, x, h, w):
+    array = tf.TensorArray(tf.float64, STEPS, infer_shape=False)
+    for t in range(STEPS):
+        array = array.write(t, tf.transpose(h * x[t]) if t in (7, 9, 10) else h * x[t])
+    return flow.loop(n, lambda t, a: [tf.sin(a + tf.reshape(tf.reduce_sum(array.read(t)[0]), []))], h)
+
+
+@program
 def scan_of_a_map(flow, n, x, h, w):
     def unit(row):
         return tf.sin(row * w[0])
