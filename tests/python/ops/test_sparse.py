@@ -132,7 +132,7 @@ def test_large_products_in_every_order_and_width(order, dtype):
     with tf.Session() as sess:
         for adjoint in (False, True):
             product = tf.sparse.matmul(a, b, adjoint_a=adjoint)
-            for width in (1, 7, 16, 247):
+            for width in (1, 7, 16, 247, 1400):  # The last outgrows the cache.
                 fed = rng.randint(-4, 5, (300 if adjoint else 200, width)).astype(dtype)
                 np.testing.assert_array_equal(sess.run(product, {b: fed}), adjoint_if(adjoint, matrix) @ fed)
 

@@ -19,6 +19,7 @@ constexpr int64_t kBlock = 256;            // Entries checked at a time; their t
 constexpr int64_t kEntryCost = 32;         // Reading an entry takes as long as this many columns of it.
 constexpr int64_t kWorkPerTask = 1 << 17;  // In columns: about ten microseconds.
 constexpr int64_t kSortednessSamples = 16;
+constexpr size_t kCacheBytes = 1 << 20;  // About a core's second level.
 
 template <class Number>
 void add_plain_terms(const RowOperands& operands, std::span<const RowTerm> terms) {
@@ -52,7 +53,7 @@ class SparseProduct {
         end_{product.dims()[0], values.size()},
         depth_(b.dims()[0]),
         row_bytes_(product.byte_size() / end_.row),
-        operands_{values.data(), b.data(), product.data(), product.dims()[1]},
+        operands_{values.data(), b.data(), product.data(), product.dims()[1], b.byte_size() > kCacheBytes},
         add_terms_(row_sums_for(product.dtype())) {}
 
   bool run() const {

@@ -21,6 +21,16 @@ using matmul::HWY_NAMESPACE::kTag;
 using matmul::HWY_NAMESPACE::kVectorBytes;
 using matmul::HWY_NAMESPACE::Vector;
 
+constexpr int64_t kTermsAhead = 8;
+
+template <class T, int kVectors>
+HWY_INLINE void prefetch_strip(const std::byte* address) {
+  constexpr int64_t kCacheLine = 64;
+  GRAPHMILL_UNROLLED for (int64_t offset = 0; offset < kVectors * kVectorBytes<T>; offset += kCacheLine) {
+    __builtin_prefetch(address + offset);
+  }
+}
+
 // Works on `kVectors` vectors of each row, from `column`. If kIsPartial, the one vector has only `lanes` lanes.
 template <class T, int kVectors, bool kIsPartial>
 void add_strip(const RowOperands& operands, std::span<const RowTerm> terms, int64_t column, int64_t lanes) {
@@ -29,12 +39,19 @@ void add_strip(const RowOperands& operands, std::span<const RowTerm> terms, int6
   const auto* dense = static_cast<const std::byte*>(operands.dense) + column * sizeof(T);
   auto* product = static_cast<std::byte*>(operands.product) + column * sizeof(T);
   const auto row_bytes = static_cast<int64_t>(operands.width * sizeof(T));
+  const bool prefetches = operands.outgrows_cache;
   for (auto term = terms.begin(); term != terms.end();) {
     const int64_t target = term->target;
     std::byte* row = product + target * row_bytes;
     std::array<Vector<T>, kVectors> sums;
     GRAPHMILL_UNROLLED for (int i = 0; i < kVectors; ++i) { sums[i] = access.load(row + i * kVectorBytes<T>); }
     for (; term != terms.end() && term->target == target; ++term) {
+      if (prefetches && terms.end() - term > kTermsAhead) {
+        prefetch_strip<T, kVectors>(dense + term[kTermsAhead].source * row_bytes);
+        if (term[kTermsAhead].target != term[kTermsAhead - 1].target) {
+          prefetch_strip<T, kVectors>(product + term[kTermsAhead].target * row_bytes);
+        }
+      }
       const Vector<T> scale = hn::Set(kTag<T>, values[term->entry]);
       const std::byte* source = dense + term->source * row_bytes;
       GRAPHMILL_UNROLLED for (int i = 0; i < kVectors; ++i) {

@@ -20,7 +20,8 @@ struct RowOperands {
   const void* values;
   const void* dense;
   void* product;
-  int64_t width;  // Of both matrices, in elements.
+  int64_t width;        // Of both matrices, in elements.
+  bool outgrows_cache;  // Whether rows are worth fetching ahead.
 };
 
 using AddRowTerms = void (*)(const RowOperands& operands, std::span<const RowTerm> terms);
