@@ -24,3 +24,10 @@ def test_dcgan_saves_a_sheet_of_digits(tmp_path):
     assert float(re.search(r"distance from the digits': (.*)\n", process.stdout)[1]) < 0.1
     with Image.open(sheet) as picture:
         assert picture.size == (480, 480)
+
+
+def test_ctc_recogniser_learns():
+    command = [sys.executable, "-m", "graphmill", "run", EXAMPLES / "ctc_recogniser.py"]
+    process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert process.returncode == 0, process.stderr
+    assert float(re.fullmatch(r"digit error rate: (.*)%\n", process.stdout)[1]) <= 8
