@@ -105,7 +105,7 @@ void compare(const Case& shape, Result result, const char* result_name) {
 }  // namespace
 }  // namespace graphmill
 
-int main() {
+int main() try {
   using graphmill::compare;
   using graphmill::Result;
   std::printf("%-34s %-7s %10s %9s %12s %8s\n", "shape", "result", "ours, us", "GFLOP/s", "oneDNN, us", "speed-up");
@@ -114,4 +114,7 @@ int main() {
     compare(shape, Result::kInputGradient, "dx");
     compare(shape, Result::kFilterGradient, "dw");
   }
+} catch (const std::exception& error) {
+  std::printf("%s\n", error.what());
+  return 1;
 }
