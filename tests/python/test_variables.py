@@ -145,3 +145,10 @@ def test_variables_do_not_keep_their_graph_alive():
     del graph
     gc.collect()
     assert watcher() is None
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_an_operator_refuses_a_variable_of_another_dtype_like_a_tensor(use_resource):
+    variable = tf.Variable(1.0, use_resource=use_resource)
+    with pytest.raises(TypeError, match="float64"):
+        tf.constant(1.0, tf.float64) + variable

@@ -7,17 +7,18 @@ from typing import Any, Callable
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.sparse_tensor import SparseTensor
-from graphmill.v1._framework.tensor import Tensor, register_operator
+from graphmill.v1._framework.tensor import Tensor, TensorOperators, register_operator
 from graphmill.v1._ops.math import arithmetic, logic, products, unary
 
 _Binary = Callable[..., Tensor]
 
 
 def _register_binary(method: str, function: _Binary) -> None:
-    """Adds __method__ and its reflection. An operand that is not a tensor takes the dtype of the one that is."""
+    """Adds __method__ and its reflection. An operand without a dtype of its own takes the dtype of the one that is."""
 
     def like(tensor: Any, other: Any, name: str) -> Tensor:
-        return other if isinstance(other, Tensor) else convert_to_tensor(other, tensor.dtype.base_dtype, name=name)
+        dtype = None if isinstance(other, TensorOperators) else tensor.dtype.base_dtype
+        return convert_to_tensor(other, dtype, name=name)
 
     def forward(x: Any, y: Any) -> Any:
         if method == "mul" and isinstance(y, SparseTensor):
