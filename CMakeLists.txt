@@ -11,7 +11,7 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
 list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
 add_library(graphmill SHARED ${engine_sources})
 target_include_directories(graphmill PUBLIC src)
-target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen graphmill::dnnl)
+target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen)
 precompile_standard_headers(graphmill)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
@@ -36,8 +36,4 @@ if(GRAPHMILL_TESTS)
   target_compile_options(graphmill_tests PRIVATE -O0)
 endif()
 
-add_executable(gemm_benchmark EXCLUDE_FROM_ALL benchmarks/gemm.cc)
-target_link_libraries(gemm_benchmark PRIVATE graphmill graphmill::dnnl)
-
-add_executable(convolution_benchmark EXCLUDE_FROM_ALL benchmarks/convolution.cc)
-target_link_libraries(convolution_benchmark PRIVATE graphmill graphmill::dnnl)
+include(cmake/benchmarks.cmake)

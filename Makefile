@@ -2,7 +2,7 @@ PYTHON ?= python3
 JOBS ?= $(shell nproc)
 
 BIN := .venv/bin
-CPP_FILES = $(shell find src tests/cpp -name '*.cc' -o -name '*.h')
+CPP_FILES = $(shell find src tests/cpp benchmarks -name '*.cc' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test lint format clean

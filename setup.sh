@@ -5,10 +5,10 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 packages=(ccache cmake g++ make ninja-build protobuf-compiler python3-dev python3-venv)
-packages+=(libdnnl-dev libeigen3-dev libgtest-dev libhwy-dev)
+packages+=(libeigen3-dev libgtest-dev libhwy-dev)
 case "$*" in
   "") ;;
-  --dev) packages+=(clang-format clang-tidy libomp-dev) ;;
+  --dev) packages+=(clang-format clang-tidy libdnnl-dev libomp-dev) ;;
   *) echo "usage: ./setup.sh [--dev]" >&2; exit 2 ;;
 esac
 

@@ -24,8 +24,11 @@ from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
 PEERS = Path(os.environ.get("PEERS", Path.home() / ".cache/graphmill-peers"))
-# These use only what graphmill supports. The models' files hold more, which run on the peers when named.
-WORKLOADS = ["policy", "latent", "mlp", "pinn", "embedding"]
+WORKLOADS = [
+    *("policy", "latent", "mlp", "pinn", "embedding"),
+    *("loop", "likelihood", "lstm"),
+    *("transformer", "convnet", "resnet", "dcgan"),
+]
 ONEDNN = {"TF_ENABLE_ONEDNN_OPTS": "1"}
 XLA = {"TF_XLA_FLAGS": "--tf_xla_auto_jit=2 --tf_xla_cpu_global_jit"}
 ENGINES = {

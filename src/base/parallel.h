@@ -1,4 +1,4 @@
-// All parallel work goes through here, on the OpenMP team that oneDNN also uses.
+// All parallel work goes through here.
 #pragma once
 
 #include <cstdint>

@@ -12,7 +12,7 @@ namespace graphmill {
 using Dims = std::vector<int64_t>;
 inline constexpr int64_t kUnknown = -1;
 
-// The product of full extents. Raises InvalidArgument if it overflows.
+// The product of full extents. Raises ResourceExhausted if it overflows.
 int64_t element_count(const Dims& dims);
 // Maps an axis in [-rank, rank) to [0, rank), or raises InvalidArgument.
 int normalize_axis(int64_t axis, int rank);

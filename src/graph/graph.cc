@@ -97,9 +97,10 @@ const Node& Graph::State::append(Node& draft) {
     invalid("the graph already has a node of this name.");
   }
   draft.id = static_cast<int>(nodes.size());
+  const Node* old_address = &draft;  // A variable's own output refers to it.
   Node& node = nodes.emplace_back(std::move(draft));
   for (OutputInfo& output : node.outputs) {
-    output.variable = output.variable == &draft ? &node : output.variable;
+    output.variable = output.variable == old_address ? &node : output.variable;
   }
   users.emplace_back();
   for (Output input : node.inputs) {

@@ -60,7 +60,7 @@ nb::list gradients(nb::handle graph, nb::handle ys, nb::handle xs, nb::handle se
                    bool zeros_if_unconnected, const nb::dict& rules, nb::handle call_rule, nb::handle tape) {
   autodiff::Options options{
       .seeds = to_gradients(seeds), .stop_at = to_outputs(stop_at), .zeros_if_unconnected = zeros_if_unconnected};
-  if (rules.size() > 0) {
+  if (nb::len(rules) > 0) {
     options.has_custom_rule = [&](const Node& node) { return rules.contains(rule_name(node)); };
     options.custom_rule = [&](const Node& node, const Gradients& incoming) -> std::optional<Gradients> {
       const BuildScope& scope = Building::current().scope;

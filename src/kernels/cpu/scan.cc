@@ -48,7 +48,7 @@ std::unique_ptr<Kernel> make_typed_scan(const ir::Scan& scan) {
         int64_t start = (begin - column) * extent + column + (scan.reverse ? (extent - 1) * inner : 0);
         T* result = static_cast<T*>(arguments[1]) + start;
         if (scan.exclusive) {
-          std::fill_n(result, width, T(kMultiplies ? 1 : 0));
+          std::fill_n(result, width, static_cast<T>(kMultiplies ? 1 : 0));
         }
         if (rows > 0) {
           const T* x = static_cast<const T*>(arguments[0]) + start;

@@ -62,13 +62,13 @@ void Partition::split(int64_t factor, const Steps& steps) {
                                         : std::abs(steps.a_depth) > std::abs(steps.a_row);
   bool depth_can_split = depth >= factor * kLeastDepthShare;
   bool columns_can_split = columns >= factor * kLeastColumnShare;
-  if (depth_can_split && depth_is_outermost && depth >= 4 * std::min(rows, columns) &&
-      depth >= std::max(rows, columns)) {
+  bool is_mostly_depth = depth_is_outermost && depth >= 4 * std::min(rows, columns) && depth >= std::max(rows, columns);
+  bool has_few_rows = rows < 4 * factor;
+  bool prefers_columns = columns_can_split && (has_few_rows || (columns >= 2 * rows && depth >= rows));
+  if (depth_can_split && (is_mostly_depth || (has_few_rows && !prefers_columns))) {
     parts_.depth *= factor;
-  } else if (columns_can_split && (rows < 4 * factor || (columns >= 2 * rows && depth >= rows))) {
+  } else if (prefers_columns) {
     parts_.columns *= factor;
-  } else if (depth_can_split && rows < 4 * factor) {
-    parts_.depth *= factor;
   } else if (rows >= factor) {
     parts_.rows *= factor;
   } else if (batches >= factor) {

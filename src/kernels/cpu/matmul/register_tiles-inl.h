@@ -30,7 +30,7 @@ struct Tile {
   using Memory = Access<T, kIsPartial>;
 
   static HWY_INLINE int64_t offset_of(int vector, int64_t last_vector) {
-    return vector > 0 && vector == kVectors - 1 ? last_vector : vector * kVectorBytes<T>;
+    return kVectors > 1 && vector + 1 == kVectors ? last_vector : vector * kVectorBytes<T>;
   }
 
   HWY_INLINE void clear() {
