@@ -112,7 +112,7 @@ def random_gamma(
         rate = convert_to_tensor(1 if beta is None else beta, dtype, name="beta")
         draws = _draw("RandomGamma", extents, concentration + tf.zeros_like(rate), seed=seed)
         # A small alpha underflows to 0, which is outside the distribution.
-        return apply_tensor_op("Maximum", np.finfo(rate.dtype.as_numpy_dtype).tiny, draws / rate)
+        return apply_tensor_op("Maximum", draws / rate, np.finfo(rate.dtype.as_numpy_dtype).tiny)
 
 
 @export("random_shuffle", "random.shuffle")
