@@ -16,6 +16,14 @@ constexpr int kLongestRecomputedChain = 32;
 // Marks a loop variable that counts iterations from zero, so that a later gradient need not save it.
 constexpr const char* kCounterAttr = "_counts_iterations";
 
+// What joins a finished loop cannot wait for the caller's control inputs, which may depend on that loop's results.
+BuildScope scope_before(const FlowContext* frame) {
+  BuildScope scope = Building::current().scope;
+  scope.context = frame->parent;
+  scope.control_inputs.clear();
+  return scope;
+}
+
 const Node& make_array(Output size, DType dtype, bool can_grow) {
   return make_node("TensorArrayV3", {size},
                    {{"dtype", dtype}, {"dynamic_size", can_grow}, {"clear_after_read", false}});
@@ -62,7 +70,7 @@ BackwardLoop::BackwardLoop(const FlowContext* forward_frame, Mirror mirror)
       forward_(graph_, forward_frame),
       outside_(Building::current().scope.context) {
   {
-    Within before(forward_frame->parent);
+    Building before(graph_, scope_before(forward_frame));
     int counter = forward_.add_variable(int_scalar(0), Shape());
     counter_ = forward_.variable(counter).in_body;
     count_ = forward_.variable(counter).result;
@@ -159,7 +167,7 @@ const BackwardLoop::Saved& BackwardLoop::save(Output forward) {
   if (auto entry = saved_.find(forward.key()); entry != saved_.end()) {
     return entry->second;
   }
-  Within before(forward_.frame()->parent);
+  Building before(graph_, scope_before(forward_.frame()));
   const Node& array = make_array(int_scalar(0), forward.dtype(), /*can_grow=*/true);
   int flow = forward_.add_variable(array.output(1), Shape());
   Output unchanged = forward_.variable(flow).in_body;
@@ -179,7 +187,7 @@ Output BackwardLoop::restore(Output forward) {
 
 // A result of the forward loop that waits for a token in all iterations. The compiler computes nothing for it.
 Output BackwardLoop::witness(Output forward) {
-  Within before(forward_.frame()->parent);
+  Building before(graph_, scope_before(forward_.frame()));
   int number = forward_.add_variable(scalar(DType::kFloat32, 0), Shape());
   Output unchanged = forward_.variable(number).in_body;
   Within there(forward.info().context == forward_.frame() ? forward_.body() : forward.info().context);

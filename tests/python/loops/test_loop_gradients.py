@@ -408,3 +408,16 @@ def test_branches_that_return_different_arrays(flag, expected):
     rows = InGraph.branch(flag, lambda: one, lambda: tf.TensorArray(tf.float32, 2).unstack([x * x, x])).stack()
     values, slopes = session().run([rows, tf.gradients(rows, x)])
     assert [values.tolist(), slopes] == expected
+
+
+def test_gradients_may_wait_for_an_update_that_needs_the_loop():
+    x = tf.placeholder(tf.float64, [])
+    last = tf.Variable(0.0, dtype=tf.float64)
+    power = tf.while_loop(lambda i, _: i < 3, lambda i, product: (i + 1, product * x), [0, x])[1]
+    with tf.control_dependencies([last.assign(power)]):
+        (slope,) = tf.gradients(power, x)
+        (curvature,) = tf.gradients(slope, x)
+    with tf.Session() as session:
+        session.run(last.initializer)
+        assert session.run([slope, curvature], {x: 2.0}) == [32.0, 48.0]
+        assert session.run(last) == 16.0
