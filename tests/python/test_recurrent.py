@@ -76,3 +76,7 @@ def test_recurrent_code_loads_at_its_first_use():
     )
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert printed.split() == ["False", "True"]
+
+
+def test_the_core_cells_are_also_in_a_module_of_contrib():
+    assert tf.contrib.rnn.rnn_cell.BasicLSTMCell is tf.nn.rnn_cell.BasicLSTMCell

@@ -15,6 +15,7 @@ publish_package_lazily(
     "python.ops.rnn_cell_impl",
     "contrib.cudnn_rnn",
     "contrib.rnn",
+    "contrib.rnn.rnn_cell",
     *(f"contrib.rnn.python.ops.{module}" for module in _CONTRIB_MODULES),
 )
 

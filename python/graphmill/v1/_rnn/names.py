@@ -7,7 +7,13 @@ from typing import Any, Callable, TypeVar
 from graphmill.v1._exports import export_value
 
 CELL_INTERNALS = ("python.ops.rnn_cell", "python.ops.rnn_cell_impl")
-CORE_CELLS = ("nn.rnn_cell", "contrib.rnn", "contrib.rnn.python.ops.core_rnn_cell_impl", *CELL_INTERNALS)
+CORE_CELLS = (
+    "nn.rnn_cell",
+    "contrib.rnn",
+    "contrib.rnn.rnn_cell",
+    "contrib.rnn.python.ops.core_rnn_cell_impl",
+    *CELL_INTERNALS,
+)
 CONTRIB_CELLS = ("contrib.rnn", "contrib.rnn.python.ops.rnn_cell")
 CONTRIB_WRAPPERS = ("contrib.rnn", "contrib.rnn.python.ops.core_rnn_cell", "contrib.rnn.python.ops.core_rnn_cell_impl")
 DYNAMIC_FUNCTIONS = ("nn", "python.ops.rnn")
