@@ -77,6 +77,42 @@ def weighted_moments(
         return _finish_moments(mean, variance, values, axes, keep)
 
 
+@export("nn.sufficient_statistics")
+def sufficient_statistics(
+    x: TensorLike,
+    axes: Any,
+    shift: TensorLike | None = None,
+    keep_dims: bool | None = None,
+    name: str | None = None,
+    keepdims: bool | None = None,
+) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
+    """Returns the count over some axes, the sums of `x - shift` and of its squares, and the shift."""
+    keep = bool(pick_alias("keepdims", keepdims, "keep_dims", keep_dims))
+    axes = sorted(set(axes))
+    with name_scope(name, "sufficient_statistics", [x, shift]):
+        values = convert_to_tensor(x, name="x")
+        dtype = values.dtype.base_dtype
+        extents = tf.shape(values)
+        count = tf.reduce_prod(tf.cast([extents[axis] for axis in axes], dtype), name="count")
+        if shift is not None:
+            shift = convert_to_tensor(shift, dtype, name="shift")
+            values = tf.subtract(values, shift)
+        total = tf.reduce_sum(values, axes, keepdims=keep, name="mean_ss")
+        return count, total, tf.reduce_sum(tf.square(values), axes, keepdims=keep, name="var_ss"), shift
+
+
+@export("nn.normalize_moments")
+def normalize_moments(
+    counts: TensorLike, mean_ss: TensorLike, variance_ss: TensorLike, shift: TensorLike | None, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """Returns the mean and the variance, given the results of `sufficient_statistics`."""
+    with name_scope(name, "normalize", [counts, mean_ss, variance_ss, shift]):
+        share = tf.reciprocal(counts, name="divisor")
+        offset = tf.multiply(mean_ss, share, name="mean" if shift is None else "shifted_mean")
+        variance = tf.subtract(tf.multiply(variance_ss, share), tf.square(offset), name="variance")
+        return offset if shift is None else tf.add(offset, shift, name="mean"), variance
+
+
 @export("nn.batch_normalization")
 def batch_normalization(
     x: TensorLike,

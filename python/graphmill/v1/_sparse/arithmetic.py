@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.arguments import pick_alias
 from graphmill.v1._framework.conversion import convert
@@ -66,3 +67,19 @@ def sparse_tensor_dense_matmul(
     a = as_sparse(sp_a)
     with name_scope(name, "SparseTensorDenseMatMul", [a, b]):
         return apply_tensor_op("SparseTensorDenseMatMul", *a._components(), b, adjoint_a=adjoint_a, adjoint_b=adjoint_b)
+
+
+@entry_point
+def sparse_matmul(
+    a: TensorLike,
+    b: TensorLike,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    a_is_sparse: bool = False,
+    b_is_sparse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies dense float32 matrices. That one of them is mostly zeros is a hint that cannot change the result."""
+    left, right = (tf.convert_to_tensor(matrix, tf.float32) for matrix in (a, b))
+    product: Tensor = tf.matmul(left, right, transpose_a, transpose_b, name=name or "SparseMatMul")
+    return product

@@ -8,6 +8,7 @@ from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_op
 from graphmill.v1._framework.arguments import pick_alias
 from graphmill.v1._framework.conversion import convert
+from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.sparse_tensor import SparseLike, SparseTensor, as_sparse
 from graphmill.v1._framework.tensor import Tensor
@@ -91,3 +92,11 @@ def sparse_fill_empty_rows(
     x = as_sparse(sp_input)
     indices, values, was_empty, _ = apply_op("SparseFillEmptyRows", *x._components(), default_value, name=name)
     return SparseTensor(indices, values, x.dense_shape), was_empty
+
+
+@entry_point
+def sparse_mask(a: IndexedSlices, mask_indices: TensorLike, name: str | None = None) -> IndexedSlices:
+    """Returns the slices whose indices are not among `mask_indices`."""
+    with tf.name_scope(name, "sparse_mask", [a, mask_indices]) as scope:
+        indices, places = tf.setdiff1d(a.indices, mask_indices)
+        return IndexedSlices(tf.gather(a.values, places, name=scope), indices, a.dense_shape)
