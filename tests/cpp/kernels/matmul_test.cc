@@ -270,7 +270,7 @@ bool overlap(const matmul::Share& a, const matmul::Share& b) {
 
 void check_partition(int64_t batches, matmul::Extents whole, int threads) {
   matmul::Steps steps{4, whole.depth * 4, 4, whole.columns * 4, 4, whole.columns * 4};
-  matmul::Partition partition(batches, whole, steps, false, threads);
+  matmul::Partition partition(batches, whole, steps, false, false, threads);
   EXPECT_EQ(partition.tasks(), threads);
   int64_t volume = 0;
   for (int task = 0; task < partition.tasks(); ++task) {

@@ -11,8 +11,8 @@ namespace graphmill::cpu {
 namespace fused {
 namespace {
 
-// The least work, in picoseconds, that repays waking another thread.
-constexpr int64_t kWorkPerThread = 5'000'000;
+// The least work, in picoseconds, that repays handing it and its data to another core.
+constexpr int64_t kWorkPerThread = 12'000'000;
 // Threads' ranges begin at multiples of the tiling's unit if there are this many, and otherwise on a cache line.
 constexpr int64_t kUnitsForEvenSplit = 32;
 constexpr int64_t kSplitAlignment = 16;

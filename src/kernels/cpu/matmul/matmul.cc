@@ -130,11 +130,11 @@ void add_range(void* sums, const void* addends, int64_t begin, int64_t end) {
 
 class Product {
  public:
-  Product(DType dtype, const ir::Layout& a, const ir::Layout& b, std::unique_ptr<FusedKernel> epilogue)
+  Product(DType dtype, const ir::Layout& a, const ir::Layout& b, std::unique_ptr<FusedKernel> epilogue, bool keeps_b)
       : problem_(problem_of(static_cast<int64_t>(dtype_size(dtype)), a, b)),
         left_argument_(b.dims.back() == 1 ? 1 : 0),
         size_(problem_.batches * problem_.extents.rows * problem_.extents.columns),
-        partition_(problem_.batches, problem_.extents, problem_.steps, epilogue != nullptr, thread_count()),
+        partition_(problem_.batches, problem_.extents, problem_.steps, epilogue != nullptr, keeps_b, thread_count()),
         is_one_block_(problem_.batches == 1 && partition_.tasks() == 1),
         multiplier_(multiplier_for(dtype, problem_.steps, partition_.share_of(0).extents)),
         epilogue_(std::move(epilogue)),
@@ -249,12 +249,13 @@ class ProductKernel final : public Kernel {
 
 std::unique_ptr<Kernel> make_matmul(DType dtype, const ir::Layout& a, const ir::Layout& b,
                                     std::unique_ptr<FusedKernel> epilogue) {
-  return std::make_unique<matmul::ProductKernel<false>>(matmul::Product(dtype, a, b, std::move(epilogue)));
+  return std::make_unique<matmul::ProductKernel<false>>(
+      matmul::Product(dtype, a, b, std::move(epilogue), /*keeps_b=*/false));
 }
 
 KeepingKernel make_matmul_keeping_b(DType dtype, const ir::Layout& a, const ir::Layout& b,
                                     std::unique_ptr<FusedKernel> epilogue) {
-  matmul::Product product(dtype, a, b, std::move(epilogue));
+  matmul::Product product(dtype, a, b, std::move(epilogue), /*keeps_b=*/true);
   auto bytes = static_cast<size_t>(product.kept_bytes());
   if (bytes == 0) {
     return {std::make_unique<matmul::ProductKernel<false>>(std::move(product)), 0};

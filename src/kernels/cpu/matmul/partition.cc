@@ -9,6 +9,8 @@ namespace {
 constexpr double kCyclesWorthAThread = 10000;  // Starting and joining the team takes 1 to 3 microseconds.
 constexpr int64_t kLeastDepthShare = 256;      // Below this, adding up the partial sums costs more than a few percent.
 constexpr int64_t kLeastColumnShare = 2 * kColumnUnit;
+constexpr int64_t kLeastRowShare = 16;
+constexpr int64_t kLargestSharedB = 512 << 10;
 
 // The same boundaries as parallel_for's, so that a core meets the rows that it has in other kernels.
 Range even_range(int64_t size, int64_t parts, int64_t part) {
@@ -35,20 +37,21 @@ double cycles_of(Extents extents, int64_t element_size, bool has_epilogue) {
 
 }  // namespace
 
-Partition::Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue, int most_threads)
+Partition::Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue, bool keeps_b,
+                     int most_threads)
     : batches_(batches), extents_(extents) {
   double worth = static_cast<double>(batches) * cycles_of(extents, steps.element, has_epilogue) / kCyclesWorthAThread;
   auto threads = static_cast<int64_t>(std::min<double>(worth, most_threads));
   while (threads > 1) {  // The largest factors go first, while the extents are long.
     int64_t factor = largest_prime_factor(threads);
-    split(factor, steps);
+    split(factor, steps, keeps_b);
     threads /= factor;
   }
 }
 
 // Each core should read its own part of the largest matrix, and the part that other kernels leave in its cache: a
 // range of the axis that is outermost in memory. For weights, that is also the part that the core has just updated.
-void Partition::split(int64_t factor, const Steps& steps) {
+void Partition::split(int64_t factor, const Steps& steps, bool keeps_b) {
   int64_t batches = batches_ / batch_parts_;
   if (batches % factor == 0 || batches >= 4 * factor) {
     batch_parts_ *= factor;
@@ -57,6 +60,12 @@ void Partition::split(int64_t factor, const Steps& steps) {
   int64_t rows = extents_.rows / parts_.rows;
   int64_t depth = extents_.depth / parts_.depth;
   int64_t columns = extents_.columns / parts_.columns;
+  // A b that is packed once can sit in every core's cache. Then no row changes core between the kernels of a loop's
+  // body, which saves an LSTM a tenth of its time when the cores are far apart.
+  if (keeps_b && depth * columns * steps.element <= kLargestSharedB && rows >= factor * kLeastRowShare) {
+    parts_.rows *= factor;
+    return;
+  }
   bool b_is_larger = columns > rows;
   bool depth_is_outermost = b_is_larger ? std::abs(steps.b_depth) > std::abs(steps.b_column)
                                         : std::abs(steps.a_depth) > std::abs(steps.a_row);

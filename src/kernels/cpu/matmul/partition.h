@@ -20,14 +20,14 @@ struct Share {
 
 class Partition {
  public:
-  Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue, int most_threads);
+  Partition(int64_t batches, Extents extents, const Steps& steps, bool has_epilogue, bool keeps_b, int most_threads);
 
   int tasks() const { return static_cast<int>(batch_parts_ * parts_.rows * parts_.depth * parts_.columns); }
   int64_t depth_parts() const { return parts_.depth; }
   Share share_of(int64_t task) const;
 
  private:
-  void split(int64_t factor, const Steps& steps);
+  void split(int64_t factor, const Steps& steps, bool keeps_b);
 
   int64_t batches_;
   Extents extents_;
