@@ -6,8 +6,8 @@
 namespace graphmill::data {
 namespace {
 
-// An array whose later elements are smaller, or never written, should not cost its first element's size throughout.
-constexpr int64_t kMostBytesOnTrust = int64_t{256} << 20;
+// Pages that are never written cost nothing, but the system refuses a request that is far beyond its memory.
+constexpr int64_t kMostBytesOnTrust = int64_t{2} << 30;
 
 Tensor copy_of(const TensorSequence::Element& element) {
   Tensor copy(element.holder.dtype(), element.dims);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/error.h"
 #include "graph/graph.h"
 
 namespace graphmill {
@@ -34,6 +35,10 @@ std::optional<Dims> repeated_axes(const Shape& input, const Shape& other) {
 Output to_dense(const Gradient& gradient) {
   if (!gradient.is_sparse()) {
     return gradient.values;
+  }
+  if (!gradient.dense_shape) {
+    fail(ErrorCode::kValueError, "The IndexedSlices of '", gradient.values.name(), "' must become a dense gradient, ",
+         "but has no dense_shape.");
   }
   return make("UnsortedSegmentSum", {gradient.values, gradient.indices, element(gradient.dense_shape, 0)});
 }

@@ -33,6 +33,19 @@ Output rows_of(Output variable, Output indices) {
   return make("GatherV2", {variable, indices, int_scalar(0)});
 }
 
+// A table of characters or classes has fewer rows than a batch looks up, so its whole gradient is the smaller form.
+bool is_small(Output variable) {
+  constexpr int64_t kLargestSmallTable = 1 << 14;
+  const int64_t size = variable_shape(*variable.info().variable).element_count();
+  return size != kUnknown && size <= kLargestSmallTable;
+}
+
+// Unlike to_dense, it refuses a negative row.
+Output whole(const Gradient& gradient, Output variable) {
+  Output shape = shape_of(variable, gradient.indices.dtype());
+  return make("ScatterNd", {expand_dims(gradient.indices, -1), gradient.values, shape});
+}
+
 // The update of one variable.
 class Update {
  public:
@@ -153,7 +166,8 @@ const Node& update(const Algorithm& algorithm, Output variable, const Gradient& 
   }
   switch (algorithm.sparse_update) {
     case SparseUpdate::kScatter: return update.descend_rows(gradient);
-    case SparseUpdate::kAdam: return update.adam_on_rows(gradient);
+    case SparseUpdate::kAdam:
+      return is_small(variable) ? update.apply(whole(gradient, variable)) : update.adam_on_rows(gradient);
     case SparseUpdate::kDistinctRows: break;
   }
   return update.apply(sum_repeated_rows(gradient));
