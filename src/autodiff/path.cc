@@ -9,8 +9,6 @@
 namespace graphmill::autodiff {
 namespace {
 
-bool is_back_edge(Output input) { return has_role(*input.node, OpRole::kNextIteration); }
-
 // An Exit counts as part of the loop that it leaves.
 const FlowContext* context_of(const Node& node) {
   return has_role(node, OpRole::kExit) ? node.inputs[0].info().context : node.context;

@@ -15,8 +15,6 @@ namespace {
 Operand value_operand(int value) { return {.kind = Operand::Kind::kValue, .id = value}; }
 Operand constant_operand(Tensor tensor) { return {.kind = Operand::Kind::kConstant, .constant = std::move(tensor)}; }
 
-bool is_back_edge(Output input) { return has_role(*input.node, OpRole::kNextIteration); }
-
 class Raiser {
  public:
   Raiser(const Signature& signature, const std::vector<const Node*>& nodes) : signature_(signature), nodes_(nodes) {

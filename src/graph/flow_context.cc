@@ -49,6 +49,8 @@ bool is_invariant_enter(const Node& node) {
   return has_role(node, OpRole::kEnter) && node.attrs["is_constant"].as_bool();
 }
 
+bool is_back_edge(Output input) { return has_role(*input.node, OpRole::kNextIteration); }
+
 bool is_loop_merge(const Node& node) {
   return has_role(node, OpRole::kMerge) && has_role(*node.inputs[0].node, OpRole::kEnter) &&
          !is_invariant_enter(*node.inputs[0].node);

@@ -31,6 +31,8 @@ bool is_body(const FlowContext* context);
 bool has_role(const Node& node, OpRole role);
 // The Enter of a tensor that is the same in every iteration.
 bool is_invariant_enter(const Node& node);
+// The input by which a loop's Merge takes the next iteration's value.
+bool is_back_edge(Output input);
 // The Merge of a loop variable. Its inputs are the Enter and the NextIteration.
 bool is_loop_merge(const Node& node);
 
