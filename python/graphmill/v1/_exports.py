@@ -23,6 +23,7 @@ class _Namespace:
         self.module = module
         self._lazy_sources: dict[str, tuple[str, str]] = {}
         self.lazy_packages: list[str] = []
+        self.borrowed_paths: list[str] = []
         vars(module).update(__getattr__=self._load, __dir__=self._names)
 
     def add(self, name: str, value: object) -> None:
@@ -44,7 +45,17 @@ class _Namespace:
 
     def _names(self) -> list[str]:
         publish_packages(*self.lazy_packages)
-        return sorted({*vars(self.module), *self._lazy_sources})
+        borrowed = (name for lender in self._lenders() for name in dir(lender))
+        return sorted({*vars(self.module), *self._lazy_sources, *borrowed})
+
+    def _lenders(self) -> list[ModuleType]:
+        return [_namespaces[path].module for path in self.borrowed_paths if path in _namespaces]
+
+    def _borrow(self, name: str) -> Any:
+        for lender in [] if name.startswith("_") else self._lenders():
+            if hasattr(lender, name):
+                return getattr(lender, name)
+        raise AttributeError(f"graphmill does not support {self._public_name(name)}.")
 
     def _load(self, name: str) -> Any:
         if name == "__all__":
@@ -54,9 +65,10 @@ class _Namespace:
             if name in vars(self.module):
                 return vars(self.module)[name]
         if name not in self._lazy_sources:
-            raise AttributeError(f"graphmill does not support {self._public_name(name)}.")
-        module_name, attribute = self._lazy_sources[name]
-        value = getattr(importlib.import_module(module_name), attribute)
+            value = self._borrow(name)
+        else:
+            module_name, attribute = self._lazy_sources[name]
+            value = getattr(importlib.import_module(module_name), attribute)
         setattr(self.module, name, value)
         return value
 
@@ -111,6 +123,11 @@ def publish_package_lazily(package: str, *paths: str) -> None:
     """Puts off `publish_packages(package)` until one of these namespaces, which it fills, is looked into."""
     for path in paths:
         _namespace_at(path).lazy_packages.append(package)
+
+
+def alias_namespace(path: str, *sources: str) -> None:
+    """Makes a namespace answer, for names that it lacks, with those of the first of these others that has them."""
+    _namespace_at(path).borrowed_paths.extend(sources)
 
 
 def publish_packages(*packages: str) -> None:

@@ -1,0 +1,93 @@
+"""The `tensorflow.python.*` and `tensorflow.core.*` modules that programs import, as views of public namespaces."""
+
+from __future__ import annotations
+
+from graphmill.v1._exports import alias_namespace, export_lazily
+
+_TOP = ""
+
+# By package: the public namespaces that hold the names of some of its modules, and those modules.
+_MODULES: dict[str, dict[tuple[str, ...], str]] = {
+    "python.client": {(_TOP,): "session"},
+    "python.data.ops": {("data",): "dataset_ops iterator_ops readers"},
+    "python.framework": {
+        (
+            _TOP,
+        ): "constant_op device dtypes importer ops random_seed sparse_tensor tensor_shape tensor_spec tensor_util",
+        ("errors",): "errors errors_impl",
+        ("graph_util",): "graph_util graph_util_impl",
+        ("train",): "graph_io",
+    },
+    "python.lib.io": {("python_io",): "python_io tf_record"},
+    "python.ops": {
+        (_TOP, "linalg"): "array_ops linalg_ops special_math_ops",
+        (_TOP, "math"): "math_ops",
+        (_TOP, "debugging"): "check_ops numerics",
+        (_TOP, "io"): "io_ops parsing_ops",
+        (_TOP, "random"): "random_ops",
+        (_TOP, "sparse"): "sparse_ops",
+        (_TOP, "strings"): "string_ops",
+        (_TOP, "initializers"): "init_ops",
+        (_TOP,): "clip_ops control_flow_ops custom_gradient data_flow_ops functional_ops gradients gradients_impl "
+        "logging_ops map_fn partitioned_variables script_ops standard_ops state_ops template tensor_array_ops "
+        "variable_scope variables",
+        ("contrib.lookup", _TOP): "lookup_ops",
+        ("image",): "image_ops image_ops_impl",
+        ("metrics",): "metrics metrics_impl",
+        ("nn",): "candidate_sampling_ops ctc_ops embedding_ops nn nn_impl nn_ops",
+    },
+    "python.ops.losses": {("losses",): "losses losses_impl"},
+    "python.platform": {("app",): "app", ("flags",): "flags", ("gfile",): "gfile", ("logging",): "tf_logging"},
+    "python.saved_model": {
+        ("saved_model.builder",): "builder builder_impl",
+        ("saved_model.constants",): "constants",
+        ("saved_model.loader",): "loader loader_impl",
+        ("saved_model.main_op",): "main_op",
+        ("saved_model.signature_constants",): "signature_constants",
+        ("saved_model.signature_def_utils",): "signature_def_utils signature_def_utils_impl",
+        ("saved_model.tag_constants",): "tag_constants",
+        ("saved_model.utils",): "utils utils_impl",
+    },
+    "python.summary": {("summary",): "summary", ("train",): "summary_iterator"},
+    "python.summary.writer": {("summary",): "writer writer_cache"},
+    "python.training": {
+        ("train",): "adadelta adagrad adam basic_session_run_hooks checkpoint_management checkpoint_utils coordinator "
+        "ftrl gradient_descent input learning_rate_decay momentum monitored_session moving_averages optimizer "
+        "queue_runner queue_runner_impl rmsprop saver session_manager session_run_hook supervisor training "
+        "training_util",
+    },
+    "python.util": {("compat",): "compat"},
+}
+
+# By module: the protocol buffers in it.
+_MESSAGES = {
+    "core.framework.attr_value_pb2": "AttrValue NameAttrList",
+    "core.framework.function_pb2": "FunctionDef FunctionDefLibrary GradientDef",
+    "core.framework.graph_pb2": "GraphDef",
+    "core.framework.node_def_pb2": "NodeDef",
+    "core.framework.op_def_pb2": "OpDef OpList",
+    "core.framework.step_stats_pb2": "DeviceStepStats NodeExecStats StepStats",
+    "core.framework.tensor_pb2": "TensorProto",
+    "core.framework.tensor_shape_pb2": "TensorShapeProto",
+    "core.framework.versions_pb2": "VersionDef",
+    "core.protobuf.config_pb2": "ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata RunOptions",
+    "core.protobuf.rewriter_config_pb2": "RewriterConfig",
+}
+
+
+def export_messages(module: str, names: str) -> None:
+    """Publishes protocol buffers, whose names are separated by spaces, in a module such as "core.util.event_pb2"."""
+    for name in names.split():
+        export_lazily("graphmill.v1._protos.messages", name, f"{module}.{name}")
+
+
+def _publish() -> None:
+    for package, groups in _MODULES.items():
+        for sources, modules in groups.items():
+            for module in modules.split():
+                alias_namespace(f"{package}.{module}", *sources)
+    for module, names in _MESSAGES.items():
+        export_messages(module, names)
+
+
+_publish()
