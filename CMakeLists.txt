@@ -11,7 +11,8 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
 list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
 add_library(graphmill SHARED ${engine_sources})
 target_include_directories(graphmill PUBLIC src)
-target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen)
+target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen Threads::Threads ZLIB::ZLIB
+                                        JPEG::JPEG PNG::PNG GIF::GIF leveldb::leveldb PkgConfig::RE2)
 precompile_standard_headers(graphmill)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
@@ -22,8 +23,8 @@ target_compile_definitions(
 
 if(GRAPHMILL_PYTHON)
   include(cmake/python.cmake)
-  include(cmake/protos.cmake)
 endif()
+include(cmake/protos.cmake)
 
 if(GRAPHMILL_TESTS)
   require_package(GTest libgtest-dev)

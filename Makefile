@@ -49,3 +49,4 @@ build/build.ninja: .venv/.installed
 # Clang cannot read GCC's precompiled headers.
 build/lint/compile_commands.json: .venv/.installed $(CPP_FILES)
 	$(CONFIGURE) -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON --log-level=WARNING
+	cmake --build build/lint --target graphmill_messages

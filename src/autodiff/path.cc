@@ -92,8 +92,6 @@ class UnitGraph {
 
 }  // namespace
 
-bool is_inexact(DType dtype) { return is_floating(dtype) || is_complex(dtype); }
-
 bool carries_gradient(Output output) {
   return is_inexact(output.dtype()) || (output.dtype() == DType::kResource && output.info().variable != nullptr);
 }

@@ -9,7 +9,6 @@
 
 namespace graphmill::autodiff {
 
-bool is_inexact(DType dtype);
 bool carries_gradient(Output output);
 
 // One node, or a whole loop.

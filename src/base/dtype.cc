@@ -5,7 +5,7 @@
 namespace graphmill {
 namespace {
 
-enum class Family { kNone, kFloating, kComplex, kSigned, kUnsigned, kBool, kBoxed };
+enum class Family { kNone, kFloating, kComplex, kSigned, kUnsigned, kQuantized, kBool, kBoxed };
 
 struct Traits {
   std::string_view name = "invalid";
@@ -32,6 +32,11 @@ constexpr std::array<Traits, kCodeCount> kTraits = [] {
   set(DType::kUInt16, {"uint16", 2, Family::kUnsigned});
   set(DType::kUInt32, {"uint32", 4, Family::kUnsigned});
   set(DType::kUInt64, {"uint64", 8, Family::kUnsigned});
+  set(DType::kQInt8, {"qint8", 1, Family::kQuantized});
+  set(DType::kQUInt8, {"quint8", 1, Family::kQuantized});
+  set(DType::kQInt16, {"qint16", 2, Family::kQuantized});
+  set(DType::kQUInt16, {"quint16", 2, Family::kQuantized});
+  set(DType::kQInt32, {"qint32", 4, Family::kQuantized});
   set(DType::kBool, {"bool", 1, Family::kBool});
   set(DType::kString, {"string", sizeof(void*), Family::kBoxed});
   set(DType::kResource, {"resource", sizeof(void*), Family::kBoxed});
@@ -62,6 +67,9 @@ bool is_floating(DType dtype) { return traits_of(dtype).family == Family::kFloat
 bool is_complex(DType dtype) { return traits_of(dtype).family == Family::kComplex; }
 bool is_unsigned(DType dtype) { return traits_of(dtype).family == Family::kUnsigned; }
 bool is_integer(DType dtype) { return traits_of(dtype).family == Family::kSigned || is_unsigned(dtype); }
+bool is_inexact(DType dtype) { return is_floating(dtype) || is_complex(dtype); }
+bool is_index(DType dtype) { return dtype == DType::kInt32 || dtype == DType::kInt64; }
+bool is_quantized(DType dtype) { return traits_of(dtype).family == Family::kQuantized; }
 bool is_boxed(DType dtype) { return traits_of(dtype).family == Family::kBoxed; }
 
 DType real_dtype(DType dtype) {
@@ -69,6 +77,17 @@ DType real_dtype(DType dtype) {
     return dtype;
   }
   return dtype == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
+}
+
+DType storage_dtype(DType dtype) {
+  switch (dtype) {
+    case DType::kQInt8: return DType::kInt8;
+    case DType::kQUInt8: return DType::kUInt8;
+    case DType::kQInt16: return DType::kInt16;
+    case DType::kQUInt16: return DType::kUInt16;
+    case DType::kQInt32: return DType::kInt32;
+    default: return dtype;
+  }
 }
 
 void append_text(std::string& out, DType dtype) { out += dtype_name(dtype); }

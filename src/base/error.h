@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <string>
 
 #include "base/text.h"
@@ -42,8 +43,9 @@ class Error : public std::exception {
 
   ErrorCode code;
   std::string message;
-  int origin;                 // The id of the graph node at fault, once some layer knows it.
-  bool is_explained = false;  // Whether the message already names that node and its inputs.
+  int origin;                   // The id of the graph node at fault, once some layer knows it.
+  bool is_explained = false;    // Whether the message already names that node and its inputs.
+  std::shared_ptr<void> cause;  // The front end's own exception, if one of its callbacks failed.
 };
 
 [[noreturn]] void throw_error(ErrorCode code, std::string message);

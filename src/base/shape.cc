@@ -82,6 +82,11 @@ bool Shape::is_full() const { return has_rank_ && std::find(dims_.begin(), dims_
 
 int64_t Shape::element_count() const { return is_full() ? graphmill::element_count(dims_) : kUnknown; }
 
+bool Shape::admits(const Dims& dims) const {
+  auto fits = [](int64_t extent, int64_t wanted) { return wanted == kUnknown || extent == wanted; };
+  return !has_rank_ || std::equal(dims.begin(), dims.end(), dims_.begin(), dims_.end(), fits);
+}
+
 bool Shape::is_compatible_with(const Shape& other) const {
   if (!has_rank_ || !other.has_rank_) {
     return true;

@@ -35,6 +35,7 @@ class Shape {
   bool is_full() const;
   int64_t element_count() const;  // kUnknown unless full.
 
+  bool admits(const Dims& dims) const;  // Whether a tensor with these full extents has this shape.
   bool is_compatible_with(const Shape& other) const;
   bool operator==(const Shape& other) const = default;
 

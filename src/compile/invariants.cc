@@ -9,8 +9,7 @@
 namespace graphmill::compile {
 namespace {
 
-// A callback may run the session, and so change any variable.
-bool calls_out(const Task& task) { return task.kind == TaskKind::kHost && task.node->type.starts_with("PyFunc"); }
+bool calls_out(const Task& task) { return task.kind == TaskKind::kHost && task.node->def->calls_out; }
 
 class InvariantFinder {
  public:

@@ -160,7 +160,7 @@ class Scheduler {
     }
     const Task& task = graph_.tasks[producer];
     auto is_variable = [](const Operand& operand) { return operand.kind == Operand::Kind::kVariable; };
-    return task.node->type == "Fill" && std::none_of(task.operands.begin(), task.operands.end(), is_variable);
+    return task.node->def->is_free_to_repeat && std::none_of(task.operands.begin(), task.operands.end(), is_variable);
   }
 
   // Within a segment a Fill is one number, but between segments it would be a whole tensor. So each makes its own.

@@ -34,11 +34,6 @@ void add_into(const TensorSequence::Element& sum, const TensorSequence::Element&
   }
 }
 
-bool fits(const Dims& dims, const Shape& shape) {
-  auto matches = [](int64_t extent, int64_t wanted) { return wanted == kUnknown || extent == wanted; };
-  return !shape.has_rank() || std::equal(dims.begin(), dims.end(), shape.dims().begin(), shape.dims().end(), matches);
-}
-
 }  // namespace
 
 TensorArray::TensorArray(TensorArrayOptions options, int64_t size)
@@ -94,7 +89,7 @@ void TensorArray::require_room_for_exactly(int64_t count) const {
 }
 
 void TensorArray::learn_element_shape(const Dims& dims) {
-  if (options_.has_identical_shapes && fits(dims, element_shape())) {
+  if (options_.has_identical_shapes && element_shape().admits(dims)) {
     options_.element_shape = dims;
   }
 }
@@ -136,7 +131,7 @@ TensorArray::Element TensorArray::read(int64_t index) {
 }
 
 void TensorArray::check_shape(int64_t index, const Dims& dims) {
-  if (!fits(dims, element_shape())) {
+  if (!element_shape().admits(dims)) {
     invalid("element ", index, " has shape ", dims, ", but the elements of the TensorArray have shape ",
             element_shape(), ". To mix shapes, make it with infer_shape=False.");
   }

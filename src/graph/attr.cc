@@ -16,6 +16,7 @@ AttrValue::AttrValue(std::string value) : kind_(AttrKind::kString), value_(std::
 AttrValue::AttrValue(DType value) : kind_(AttrKind::kType), value_(value) {}
 AttrValue::AttrValue(Shape value) : kind_(AttrKind::kShape), value_(std::move(value)) {}
 AttrValue::AttrValue(Tensor value) : kind_(AttrKind::kTensor), value_(std::move(value)) {}
+AttrValue::AttrValue(FunctionName value) : kind_(AttrKind::kFunc), value_(std::move(value)) {}
 AttrValue::AttrValue(const std::vector<int64_t>& values)
     : AttrValue(list(AttrKind::kInt, {values.begin(), values.end()})) {}
 AttrValue::AttrValue(const std::vector<DType>& values)
@@ -51,6 +52,7 @@ const std::string& AttrValue::as_string() const { return get<std::string>("strin
 DType AttrValue::as_dtype() const { return get<DType>("type"); }
 const Shape& AttrValue::as_shape() const { return get<Shape>("shape"); }
 const Tensor& AttrValue::as_tensor() const { return get<Tensor>("tensor"); }
+const std::string& AttrValue::as_function_name() const { return get<FunctionName>("func").name; }
 const std::vector<AttrValue>& AttrValue::items() const { return get<std::vector<AttrValue>>("list"); }
 
 std::vector<int64_t> AttrValue::as_ints() const {
@@ -71,7 +73,7 @@ std::vector<DType> AttrValue::as_dtypes() const {
 
 std::string_view attr_kind_name(AttrKind kind) {
   static constexpr auto kNames =
-      std::to_array<std::string_view>({"int", "float", "bool", "string", "type", "shape", "tensor"});
+      std::to_array<std::string_view>({"int", "float", "bool", "string", "type", "shape", "tensor", "func"});
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -92,6 +94,7 @@ void append_text(std::string& out, const AttrValue& value) {
     case AttrKind::kType: out += text(value.as_dtype()); break;
     case AttrKind::kShape: out += text(value.as_shape()); break;
     case AttrKind::kTensor: out += text("a tensor of ", value.as_tensor().dtype(), value.as_tensor().dims()); break;
+    case AttrKind::kFunc: out += text("the function '", value.as_function_name(), "'"); break;
   }
 }
 

@@ -13,7 +13,12 @@
 namespace graphmill {
 
 // In the order of AttrValue's alternatives.
-enum class AttrKind { kInt, kFloat, kBool, kString, kType, kShape, kTensor };
+enum class AttrKind { kInt, kFloat, kBool, kString, kType, kShape, kTensor, kFunc };
+
+// Names a function of the node's graph.
+struct FunctionName {
+  std::string name;
+};
 
 class AttrValue {
  public:
@@ -27,6 +32,7 @@ class AttrValue {
   AttrValue(DType value);
   AttrValue(Shape value);
   AttrValue(Tensor value);
+  AttrValue(FunctionName value);
   AttrValue(const std::vector<int64_t>& values);
   AttrValue(const std::vector<DType>& values);
   // NOLINTEND(google-explicit-constructor)
@@ -48,6 +54,7 @@ class AttrValue {
   DType as_dtype() const;
   const Shape& as_shape() const;
   const Tensor& as_tensor() const;
+  const std::string& as_function_name() const;
   const std::vector<AttrValue>& items() const;
   std::vector<int64_t> as_ints() const;
   std::vector<DType> as_dtypes() const;
@@ -57,7 +64,7 @@ class AttrValue {
   const Held& get(std::string_view wanted) const;
 
   AttrKind kind_;
-  std::variant<int64_t, float, bool, std::string, DType, Shape, Tensor, std::vector<AttrValue>> value_;
+  std::variant<int64_t, float, bool, std::string, DType, Shape, Tensor, FunctionName, std::vector<AttrValue>> value_;
 };
 
 std::string_view attr_kind_name(AttrKind kind);

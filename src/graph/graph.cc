@@ -193,6 +193,29 @@ void Graph::annotate(const Node& node, std::string_view name, AttrValue value) {
   state_->nodes[node.id].attrs.set(name, std::move(value));
 }
 
+const Function& Graph::add_function(Function function) {
+  std::lock_guard lock(state_->mutex);
+  if (find_function(function.name) != nullptr) {
+    fail(ErrorCode::kValueError, "the graph already has a function named '", function.name, "'.");
+  }
+  return state_->functions.emplace_back(std::move(function));
+}
+
+const Function* Graph::find_function(std::string_view name) const {
+  std::lock_guard lock(state_->mutex);
+  auto found = std::ranges::find(state_->functions, name, &Function::name);
+  return found == state_->functions.end() ? nullptr : &*found;
+}
+
+std::vector<const Function*> Graph::functions() const {
+  std::lock_guard lock(state_->mutex);
+  std::vector<const Function*> all;
+  for (const Function& function : state_->functions) {
+    all.push_back(&function);
+  }
+  return all;
+}
+
 void Graph::finalize(bool is_final) {
   std::lock_guard lock(state_->mutex);
   state_->is_finalized = is_final;

@@ -10,6 +10,8 @@
 
 namespace graphmill {
 
+struct Function;
+
 // A node exactly as a GraphDef states it.
 struct NodeSpec {
   std::string type;
@@ -57,6 +59,11 @@ class Graph {
   void set_device(const Node& node, std::string device);
   // For attributes that no rule reads, whose names start with an underscore.
   void annotate(const Node& node, std::string_view name, AttrValue value);
+
+  // Raises ValueError if the name is taken. Like a node, a function never moves.
+  const Function& add_function(Function function);
+  const Function* find_function(std::string_view name) const;
+  std::vector<const Function*> functions() const;  // In the order in which they were added.
 
   void finalize(bool is_final = true);  // Adding a node is then a RuntimeError.
   bool is_finalized() const;

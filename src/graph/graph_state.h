@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "graph/flow_context.h"
+#include "graph/function.h"
 #include "graph/graph.h"
 
 namespace graphmill {
@@ -21,6 +22,7 @@ struct Graph::State {
   std::vector<std::vector<const Node*>> users;  // By the id of the node that they take a tensor from.
   std::unordered_map<std::string_view, const Node*> by_name;
   std::unordered_map<std::string, int> name_counts;  // In lower case.
+  std::deque<Function> functions;
   bool is_finalized = false;
 
   // Moves a checked node in, unless its name is taken.

@@ -1,27 +1,11 @@
 // What a lowering sees. The shape rule has already passed on these full shapes.
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "graph/node.h"
+#include "graph/session_state.h"
 #include "ir/builder.h"
 
 namespace graphmill {
-
-// Lets an op keep something for the life of a session, such as a random stream or a queue.
-class SessionState {
- public:
-  virtual ~SessionState() = default;
-
-  template <class State, class Make>
-  std::shared_ptr<State> get(const Node& node, Make make) {
-    return std::static_pointer_cast<State>(find_or_make(node, make));
-  }
-
- private:
-  virtual std::shared_ptr<void> find_or_make(const Node& node, const std::function<std::shared_ptr<void>()>& make) = 0;
-};
 
 class LowerContext {
  public:

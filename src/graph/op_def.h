@@ -51,6 +51,12 @@ struct OpDef {
   bool is_stateful = false;
   // Its inputs broadcast against each other. The gradient rule ignores that, and autodiff sums the result back.
   bool broadcasts = false;
+  // It lowers to a view of one number, so each segment that uses it makes its own.
+  bool is_free_to_repeat = false;
+  // Its kernel runs the user's code, which may change any variable.
+  bool calls_out = false;
+  // Its kernel may wait for another op, so a run does first whatever does not depend on it.
+  bool may_block = false;
 
   // Runs on partial shapes when the node is made and on full shapes before it is lowered or its kernel is called.
   // Without one, outputs have unknown shapes.

@@ -19,7 +19,7 @@ std::vector<DType> dtype_set(std::string_view name) {
     bool complex = is_complex(dtype);
     if (name == dtype_name(dtype) || (name == "floating" && floating) || (name == "complex" && complex) ||
         (name == "integer" && integer) || (name == "signed" && integer && !is_unsigned(dtype)) ||
-        (name == "index" && (dtype == DType::kInt32 || dtype == DType::kInt64)) ||
+        (name == "index" && is_index(dtype)) || (name == "quantized" && is_quantized(dtype)) ||
         (name == "real" && (floating || integer)) || (name == "inexact" && (floating || complex)) ||
         (name == "number" && (floating || integer || complex))) {
       members.push_back(dtype);
@@ -166,7 +166,7 @@ class SchemaParser {
   }
 
   AttrKind kind() {
-    for (int code = 0; code <= static_cast<int>(AttrKind::kTensor); ++code) {
+    for (int code = 0; code <= static_cast<int>(AttrKind::kFunc); ++code) {
       if (accept_word(attr_kind_name(static_cast<AttrKind>(code)))) {
         return static_cast<AttrKind>(code);
       }
@@ -229,7 +229,8 @@ class SchemaParser {
           return *dtype;
         }
         break;
-      case AttrKind::kTensor: break;
+      case AttrKind::kTensor:
+      case AttrKind::kFunc: break;
     }
     refuse(text("a default of kind ", attr_kind_name(kind)));
   }

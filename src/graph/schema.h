@@ -6,10 +6,10 @@
 //   argument    name: [static | token] [reads | writes] [ref] [N *] TYPE
 //   TYPE        a dtype, or a name that `where` declares
 //   attribute   name: KIND [>= minimum] [= default]
-//   KIND        int, float, bool, string, shape, tensor, type, list(KIND) or {'SAME', 'VALID'}
+//   KIND        int, float, bool, string, shape, tensor, type, func, list(KIND) or {'SAME', 'VALID'}
 //   default     3, 1e-4, true, 'text', float32, [1, 2], and for a shape also `unknown`
 //   where       name: [list] SET [| SET ...] [= default]; with `list`, an argument has one tensor per listed dtype
-//   SET         a dtype, any, floating, complex, integer, signed, index (int32 | int64),
+//   SET         a dtype, any, floating, complex, integer, signed, quantized, index (int32 | int64),
 //               real (floating | integer), inexact (floating | complex) or number (real | complex)
 //
 // `N *` makes a list of N tensors, and declares the int attribute N with a minimum of 1 unless the schema does.

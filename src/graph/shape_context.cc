@@ -12,8 +12,6 @@ namespace {
 // Enough for any shape, and small enough to copy from node to node.
 constexpr int64_t kMostPartialInts = 256;
 
-bool is_index(DType dtype) { return dtype == DType::kInt32 || dtype == DType::kInt64; }
-
 const char* plural(int rank) { return rank == 1 ? " dimension" : " dimensions"; }
 
 }  // namespace

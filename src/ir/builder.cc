@@ -45,20 +45,19 @@ Value Builder::ints(DType dtype, const std::vector<int64_t>& values) {
 }
 
 Value Builder::iota(DType dtype, int64_t count) {
-  bool is_index = dtype == DType::kInt32 || dtype == DType::kInt64;
-  return cast(add({Iota{}, {}, is_index ? dtype : DType::kInt64, {count}}), dtype);
+  return cast(add({Iota{}, {}, is_index(dtype) ? dtype : DType::kInt64, {count}}), dtype);
 }
 
 Value Builder::philox(std::shared_ptr<PhiloxStream> stream, int64_t count, uint64_t reserved_blocks) {
   return add({Philox{std::move(stream), reserved_blocks}, {}, DType::kInt32, {count}});
 }
 
-void check(Value holds, Value shown, CheckMessage message) {
+void check(Value holds, Value shown, CheckMessage message, ErrorCode code) {
   expect(holds.dtype() == DType::kBool, "a check's condition is bool");
   Dims dims = broadcast_shapes(holds.dims(), shown.dims()).dims();
   if (element_count(dims) > 0) {
     std::vector<int> operands = {broadcast_to(holds, dims).id, broadcast_to(shown, dims).id};
-    holds.builder->add({Check{std::move(message)}, std::move(operands), DType::kBool, {0}});
+    holds.builder->add({Check{std::move(message), code}, std::move(operands), DType::kBool, {0}});
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/tensor.h"
 #include "ir/layout.h"
 #include "ir/opcode.h"
@@ -135,8 +136,9 @@ Value argsort(Value x, int64_t kept, bool descending);
 // [..., m, k] by [..., k, n]. Batch axes broadcast, and a transposed operand costs nothing.
 Value matmul(Value a, Value b);
 
-// Raises InvalidArgument at run time, before any variable changes, unless `holds` is true everywhere. The message gets
+// Raises `code` at run time, before any variable changes, unless `holds` is true everywhere. The message gets
 // the position of the first false element and the element of `shown` there. It outlives the lowering: capture by value.
-void check(Value holds, Value shown, std::function<std::string(const Dims&, const std::string&)> message);
+void check(Value holds, Value shown, std::function<std::string(const Dims&, const std::string&)> message,
+           ErrorCode code = ErrorCode::kInvalidArgument);
 
 }  // namespace graphmill::ir

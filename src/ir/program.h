@@ -118,6 +118,7 @@ using CheckMessage = std::function<std::string(const Dims& position, const std::
 // (holds, shown): raises InvalidArgument at the first false element of `holds`. It has no result.
 struct Check {
   CheckMessage message;
+  ErrorCode code;
   bool operator==(const Check&) const { return false; }
 };
 

@@ -54,9 +54,17 @@ Tensors call_back(KernelContext& c) {
 }
 
 void add_callbacks(OpRegistry& ops) {
-  const std::string schema = "(input: Tin; token: string) -> (output: Tout) where Tin: list any, Tout: list any";
-  ops.add({.name = "PyFunc", .schema = schema, .is_stateful = true, .gradient = no_gradient, .kernel = call_back});
-  ops.add({.name = "PyFuncStateless", .schema = schema, .gradient = no_gradient, .kernel = call_back});
+  OpDef def{
+      .name = "PyFuncStateless",
+      .schema = "(input: Tin; token: string) -> (output: Tout) where Tin: list any, Tout: list any",
+      .calls_out = true,
+      .gradient = no_gradient,
+      .kernel = call_back,
+  };
+  ops.add(def);
+  def.name = "PyFunc";
+  def.is_stateful = true;
+  ops.add(def);
 }
 
 const OpFamily kCallbacks(add_callbacks);

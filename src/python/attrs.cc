@@ -38,6 +38,7 @@ AttrValue to_item(AttrKind kind, nb::handle value) {
     case AttrKind::kType: return to_dtype(value);
     case AttrKind::kShape: return to_shape(value);
     case AttrKind::kTensor: return copy_tensor(value);
+    case AttrKind::kFunc: return FunctionName{nb::cast<std::string>(value)};
   }
   fail(ErrorCode::kValueError, "there is no attribute kind ", static_cast<int>(kind), ".");
 }
@@ -57,6 +58,7 @@ nb::object from_value(const AttrValue& value) {
     case AttrKind::kString: return nb::bytes(value.as_string().data(), value.as_string().size());
     case AttrKind::kType: return nb::int_(static_cast<int>(value.as_dtype()));
     case AttrKind::kShape: return from_shape(value.as_shape());
+    case AttrKind::kFunc: return to_str(value.as_function_name());
     case AttrKind::kTensor: break;
   }
   return nb::make_tuple(static_cast<int>(value.as_tensor().dtype()), to_array(value.as_tensor()));

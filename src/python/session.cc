@@ -76,12 +76,6 @@ bool changes_int(nb::handle value, const Tensor& converted) {
          converted.int_at(0) != number;
 }
 
-bool fits(const Dims& dims, const Shape& shape) {
-  return !shape.has_rank() || std::ranges::equal(dims, shape.dims(), [](int64_t actual, int64_t declared) {
-    return declared == kUnknown || declared == actual;
-  });
-}
-
 // Before Python 3.12, an error raised from C may hold only its constructor's argument.
 nb::object exception_of(const nb::python_error& error) {
   PyObject* type = error.type().inc_ref().ptr();
@@ -99,7 +93,7 @@ Tensor convert_feed(nb::handle graph, Output target, nb::object& value) {
   try {
     nb::object owner;
     Tensor tensor = borrow_array(value, target.dtype(), owner);
-    if (fits(tensor.dims(), target.shape()) && !changes_int(value, tensor)) {
+    if (target.shape().admits(tensor.dims()) && !changes_int(value, tensor)) {
       value = std::move(owner);
       return tensor;
     }

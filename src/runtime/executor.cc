@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "graph/explain.h"
 #include "graph/kernel_context.h"
 #include "graph/light_context.h"
@@ -40,7 +41,7 @@ void clear(std::vector<Tensor>& tensors) { std::fill(tensors.begin(), tensors.en
 
 }  // namespace
 
-Executor::Executor(const PreparedRun& prepared, RunState& state, compile::Workspace& workspace, VariableStore& store,
+Executor::Executor(const PreparedRun& prepared, RunState& state, compile::Workspace& workspace, SessionStore& store,
                    Interruption& interruption, bool optimize)
     : prepared_(prepared),
       state_(state),
@@ -228,7 +229,8 @@ void Executor::call_host_kernel(const Node& node, HostCallState& state) {
   if (node.def->shape) {
     apply_shape_rule(node, inputs);
   }
-  KernelContext context(node, inputs, store_);
+  auto check = [this] { interruption_.check_now(); };
+  KernelContext context(node, inputs, store_, check);
   Tensors results = node.def->kernel(context);
   expect(results.size() == state.outputs.size(), "a kernel gives a tensor for each output");
   for (size_t i = 0; i < results.size(); ++i) {
@@ -287,6 +289,14 @@ std::vector<Tensor> Executor::take_results() {
     }
   }
   return results;
+}
+
+std::vector<Tensor> execute(const PreparedRun& prepared, std::span<const Tensor> feeds, SessionStore& store,
+                            Interruption& interruption) {
+  ComputeScope scope(store.options.threads);
+  Pool<RunState>::Loan run_state(prepared.states);
+  Pool<compile::Workspace>::Loan workspace(store.workspaces);
+  return Executor(prepared, *run_state, *workspace, store, interruption, store.options.optimize).run(feeds);
 }
 
 }  // namespace graphmill

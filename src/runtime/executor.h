@@ -8,7 +8,7 @@ namespace graphmill {
 
 class Executor {
  public:
-  Executor(const PreparedRun& prepared, RunState& state, compile::Workspace& workspace, VariableStore& store,
+  Executor(const PreparedRun& prepared, RunState& state, compile::Workspace& workspace, SessionStore& store,
            Interruption& interruption, bool optimize);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
@@ -39,13 +39,17 @@ class Executor {
   RunState& state_;
   std::vector<Tensor>& slots_;
   compile::Workspace& workspace_;
-  VariableStore& store_;
+  SessionStore& store_;
   Interruption& interruption_;
   bool optimize_;
   bool has_finished_ = false;
   // Whether a slot may share its elements with a variable, which must then not be updated under it.
   bool slots_may_share_ = false;
 };
+
+// One whole run, in working memory that it borrows. The feeds must fit the plan.
+std::vector<Tensor> execute(const PreparedRun& prepared, std::span<const Tensor> feeds, SessionStore& store,
+                            Interruption& interruption);
 
 // Holds the locks of a segment's atomic updates.
 class UpdateLocks {

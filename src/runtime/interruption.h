@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <optional>
 
 #include "base/error.h"
+#include "graph/session_state.h"
 #include "runtime/session.h"
 
 namespace graphmill {
@@ -18,6 +20,9 @@ class Interruption {
       deadline_ = Clock::now() + std::chrono::milliseconds(options.timeout_ms);
     }
   }
+
+  // For a function's call, which stops when its caller should.
+  Interruption(InterruptionCheck outer, const std::atomic<bool>& is_closed) : is_closed_(is_closed), outer_(outer) {}
 
   // Called once per step or iteration. It reads the clock only as often as the pace of the calls requires.
   void check() {
@@ -35,6 +40,9 @@ class Interruption {
   void check_now() {
     if (is_closed_.load(std::memory_order_relaxed)) {
       fail(ErrorCode::kCancelled, "the session was closed during the run.");
+    }
+    if (outer_) {
+      (*outer_)();
     }
     check_deadline();
     Clock::time_point now = Clock::now();
@@ -55,8 +63,9 @@ class Interruption {
   static constexpr auto kPollPeriod = std::chrono::milliseconds(20);
   static constexpr int kLongestCountdown = 1024;
 
-  const RunOptions& options_;
+  RunOptions options_;
   const std::atomic<bool>& is_closed_;
+  std::optional<InterruptionCheck> outer_;
   Clock::time_point deadline_;
   Clock::time_point last_check_;
   Clock::time_point last_poll_;

@@ -23,6 +23,8 @@ void wire(const compile::Segment& segment, const PreparedRun& prepared, RunState
     state.outputs.push_back(is_direct ? &run.slots[output.slot] : &state.replacements[state.outputs.size()]);
   }
   std::sort(state.locks.begin(), state.locks.end(), std::less<>());
+  // Two nodes may name one variable.
+  state.locks.erase(std::unique(state.locks.begin(), state.locks.end()), state.locks.end());
 }
 
 void wire(const compile::HostCall& call, const PreparedRun& /*prepared*/, RunState& run) {
@@ -62,7 +64,7 @@ void RunState::set_up(const PreparedRun& prepared) {
   is_set_up = true;
 }
 
-PreparedRun::PreparedRun(const Signature& signature, VariableStore& store)
+PreparedRun::PreparedRun(const Signature& signature, SessionStore& store)
     : signature(signature), plan(compile::make_plan(signature)), store(&store), caches(plan.segment_count) {
   for (Output feed : signature.feeds) {
     feed_shapes.push_back(feed.shape());

@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "runtime/pool.h"
+#include "runtime/session_store.h"
 #include "runtime/specialization.h"
-#include "runtime/variable_store.h"
 
 namespace graphmill {
 
@@ -42,11 +42,11 @@ struct RunState {
 
 class PreparedRun {
  public:
-  PreparedRun(const Signature& signature, VariableStore& store);
+  PreparedRun(const Signature& signature, SessionStore& store);
 
   const Signature signature;
   const compile::Plan plan;
-  const VariableStore* const store;
+  const SessionStore* const store;
   std::vector<Shape> feed_shapes;
   std::vector<std::shared_ptr<Variable>> variables;
   mutable std::deque<SpecializationCache> caches;  // By segment.

@@ -2,7 +2,6 @@
 
 #include <unordered_set>
 
-#include "base/parallel.h"
 #include "graph/explain.h"
 #include "graph/flow_context.h"
 #include "runtime/executor.h"
@@ -65,17 +64,15 @@ void check_feeds(const PreparedRun& prepared, std::span<const Tensor> feeds) {
            "', which is ", fed.dtype(), ".", creation_lines(*fed.node));
     }
     const Shape& declared = prepared.feed_shapes[i];
-    auto fits = [](int64_t extent, int64_t wanted) { return wanted == kUnknown || extent == wanted; };
     const Dims& dims = feeds[i].dims();
-    if (declared.has_rank() &&
-        !std::equal(dims.begin(), dims.end(), declared.dims().begin(), declared.dims().end(), fits)) {
+    if (!declared.admits(dims)) {
       fail(ErrorCode::kValueError, "Cannot feed value of shape ", dims, " for Tensor '", fed.name(),
            "', which has shape ", declared, ".", creation_lines(*fed.node));
     }
   }
 }
 
-void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step>& steps, VariableStore& store,
+void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step>& steps, SessionStore& store,
                     bool optimize, std::string& out) {
   for (const compile::Step& step : steps) {
     for (const compile::Guard& guard : step.guards) {
@@ -101,24 +98,21 @@ void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step
 }  // namespace
 
 struct Session::State {
+  State(std::shared_ptr<Graph> graph, SessionOptions options) : graph(std::move(graph)), store(options) {}
+
   void require_open() const {
-    if (is_closed.load(std::memory_order_relaxed)) {
+    if (store.is_closed.load(std::memory_order_relaxed)) {
       fail(ErrorCode::kRuntimeError, "Attempted to use a closed Session.");
     }
   }
 
   std::shared_ptr<Graph> graph;
-  SessionOptions options;
-  VariableStore store;
+  SessionStore store;
   LruCache<const PreparedRun> plans{kMostPlans};
-  Pool<compile::Workspace> workspaces;
-  std::atomic<bool> is_closed = false;
 };
 
-Session::Session(std::shared_ptr<Graph> graph, SessionOptions options) : state_(std::make_unique<State>()) {
-  state_->graph = std::move(graph);
-  state_->options = options;
-}
+Session::Session(std::shared_ptr<Graph> graph, SessionOptions options)
+    : state_(std::make_unique<State>(std::move(graph), options)) {}
 
 Session::~Session() { close(); }
 
@@ -139,11 +133,8 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
   state_->require_open();
   expect(prepared.store == &state_->store, "a prepared run serves the session that made it");
   check_feeds(prepared, feeds);
-  ComputeScope scope(state_->options.threads);
-  Pool<RunState>::Loan run_state(prepared.states);
-  Pool<compile::Workspace>::Loan workspace(state_->workspaces);
-  Interruption interruption(options, state_->is_closed);
-  return Executor(prepared, *run_state, *workspace, state_->store, interruption, state_->options.optimize).run(feeds);
+  Interruption interruption(options, state_->store.is_closed);
+  return execute(prepared, feeds, state_->store, interruption);
 }
 
 std::vector<Tensor> Session::run(const std::vector<std::pair<Output, Tensor>>& feeds, const Outputs& fetches,
@@ -158,15 +149,13 @@ std::vector<Tensor> Session::run(const std::vector<std::pair<Output, Tensor>>& f
 }
 
 void Session::close() {
-  state_->is_closed = true;
+  state_->store.close();
   state_->plans.clear();
-  state_->store.clear();
-  state_->workspaces.clear();
 }
 
 std::string Session::describe(const PreparedRun& prepared) const {
   std::string out;
-  describe_steps(prepared, prepared.plan.steps, state_->store, state_->options.optimize, out);
+  describe_steps(prepared, prepared.plan.steps, state_->store, state_->store.options.optimize, out);
   return out;
 }
 

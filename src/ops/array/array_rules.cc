@@ -10,8 +10,6 @@ namespace {
 // Shape arithmetic is a handful of nodes; anything longer is treated as data.
 constexpr size_t kMostShapeNodes = 128;
 
-bool is_index_dtype(DType dtype) { return dtype == DType::kInt32 || dtype == DType::kInt64; }
-
 bool is_pure_arithmetic(const Node& node) {
   const OpDef* def = node.def;
   return def != nullptr && def->lower && !def->is_stateful && node.type != "PlaceholderWithDefault" &&
@@ -120,7 +118,7 @@ PartialInts ints_per_axis(const ShapeContext& c, int i, int rank) {
 }
 
 std::optional<PartialInts> held_ints(const ShapeContext& c, int i) {
-  if (!is_index_dtype(c.dtype(i)) || !c.input(i).is_full() || c.input(i).rank() > 1) {
+  if (!is_index(c.dtype(i)) || !c.input(i).is_full() || c.input(i).rank() > 1) {
     return std::nullopt;
   }
   return c.partial_ints(i);

@@ -75,6 +75,7 @@ void add_ops(OpRegistry& ops) {
   ops.add({
       .name = "Fill",
       .schema = "(dims: static index_type, value: T) -> (output: T) where T: any, index_type: index = int32",
+      .is_free_to_repeat = true,
       .shape = fill_shape,
       .gradient = [](GradContext& c) -> Gradients {
         Output total = sum(reshape(c.grad(0), int_vector({-1})), Dims{0});

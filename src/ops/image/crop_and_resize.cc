@@ -41,10 +41,10 @@ struct Grid {
     int64_t batch = image_dims[0];
     Value numbers = ir::cast(box_images, DType::kInt64);
     Value is_valid = (numbers >= 0) & (numbers < static_cast<double>(batch));
-    // A check's own class is InvalidArgument, and TensorFlow's for this is OutOfRange.
-    ir::check(is_valid, numbers, [batch](const Dims& position, const std::string& number) -> std::string {
-      fail(ErrorCode::kOutOfRange, "box_ind", position, " is ", number, ", but the batch has ", batch, " images.");
-    });
+    auto message = [batch](const Dims& position, const std::string& number) {
+      return text("box_ind", position, " is ", number, ", but the batch has ", batch, " images.");
+    };
+    ir::check(is_valid, numbers, message, ErrorCode::kOutOfRange);
     images = ir::reshape(ir::select(is_valid, numbers, 0), {boxes.dim(0), 1, 1});
   }
 

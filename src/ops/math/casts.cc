@@ -5,8 +5,6 @@
 namespace graphmill::ops {
 namespace {
 
-bool is_inexact(DType dtype) { return is_floating(dtype) || is_complex(dtype); }
-
 Values lower_cast(LowerContext& c) {
   Value x = c.input(0);
   DType to = c.output_dtype(0);

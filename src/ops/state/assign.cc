@@ -80,11 +80,10 @@ Values lower_count_up_to(LowerContext& c) {
   Value count = c.input(0);
   int64_t limit = c.attr("limit").as_int();
   Value bound = c.builder().constant(Tensor::of_ints(DType::kInt64, {}, {limit}));
-  // Programs catch OutOfRange to end their loops, so this raises that in place of the check's own error.
-  ir::check(ir::cast(count, DType::kInt64) < bound, count,
-            [limit, origin = c.node().id](const Dims& /*position*/, const std::string& /*value*/) -> std::string {
-              throw Error(ErrorCode::kOutOfRange, text("Reached limit of ", limit, "."), origin);
-            });
+  auto message = [limit](const Dims& /*position*/, const std::string& /*value*/) {
+    return text("Reached limit of ", limit, ".");
+  };
+  ir::check(ir::cast(count, DType::kInt64) < bound, count, message, ErrorCode::kOutOfRange);
   c.assign(0, count + 1);
   return {count};
 }

@@ -27,6 +27,7 @@ class AttrKind(enum.IntEnum):
     TYPE = 4
     SHAPE = 5
     TENSOR = 6
+    FUNC = 7
 
 
 def encode_shape(shape: ShapeLike) -> list[int | None] | None:
@@ -72,6 +73,7 @@ _ENCODERS: dict[int, Callable[[Any], Any]] = {
     AttrKind.TYPE: lambda value: as_dtype(value)._base_enum,
     AttrKind.SHAPE: encode_shape,
     AttrKind.TENSOR: _encode_tensor,
+    AttrKind.FUNC: lambda function: str(getattr(function, "name", function)),
 }
 
 _KINDS_BY_TYPE: tuple[tuple[Any, AttrKind], ...] = (
