@@ -39,7 +39,8 @@ TEST_P(PhiloxKernel, GivesTheWordsOfTheStreamAndMovesOn) {
 INSTANTIATE_TEST_SUITE_P(, PhiloxKernel, testing::ValuesIn(instruction_sets()), instruction_set_label);
 
 TEST(CheckKernel, WordsTheFirstFault) {
-  ir::Check check{[](const Dims& position, const std::string& value) { return text(position, " is ", value); }};
+  ir::Check check{[](const Dims& position, const std::string& value) { return text(position, " is ", value); },
+                  ErrorCode::kInvalidArgument};
   Tensor shown = Tensor::of_ints(DType::kInt64, {2, 3}, {10, 11, 12, 13, 14, 15});
   auto kernel = make_check(check, DType::kInt64, {2, 3});
   Tensor holds = Tensor::of_ints(DType::kBool, {2, 3}, {1, 1, 1, 0, 1, 0});
