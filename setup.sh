@@ -7,6 +7,7 @@ cd "$(dirname "$0")"
 packages=(ccache cmake g++ make ninja-build pkg-config protobuf-compiler python3-dev python3-venv)
 packages+=(libeigen3-dev libgif-dev libgtest-dev libhwy-dev libjpeg-dev libleveldb-dev libpng-dev libprotobuf-dev)
 packages+=(libisal-dev libre2-dev libsnappy-dev zlib1g-dev)
+packages+=(libabsl-dev libfarmhash-dev libhighwayhash-dev libicu-dev)
 case "$*" in
   "") ;;
   --dev) packages+=(clang-format clang-tidy libdnnl-dev libomp-dev) ;;

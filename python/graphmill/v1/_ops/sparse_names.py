@@ -22,6 +22,8 @@ _OTHERS = {
     "conversions.dense_to_sparse": ["contrib.layers.dense_to_sparse", "contrib.slim.dense_to_sparse"],
     "conversions.sparse_eye": ["sparse.eye"],
     "conversions.sparse_tensor_to_dense": ["sparse_tensor_to_dense", "sparse.to_dense"],
+    "crosses.sparse_cross": ["sparse.cross"],
+    "crosses.sparse_cross_hashed": ["sparse.cross_hashed"],
     "ctc.collapse_repeated": ["nn.collapse_repeated"],
     "ctc.ctc_beam_search_decoder": ["nn.ctc_beam_search_decoder"],
     "ctc.ctc_beam_search_decoder_v2": ["nn.ctc_beam_search_decoder_v2"],
@@ -32,6 +34,10 @@ _OTHERS = {
     "ctc.edit_distance": ["edit_distance"],
     "embedding.embedding_lookup_sparse": ["nn.embedding_lookup_sparse"],
     "embedding.safe_embedding_lookup_sparse": ["nn.safe_embedding_lookup_sparse"],
+    "packing.deserialize_many_sparse": ["deserialize_many_sparse", "io.deserialize_many_sparse"],
+    "packing.deserialize_sparse": ["python.ops.sparse_ops.deserialize_sparse"],
+    "packing.serialize_many_sparse": ["serialize_many_sparse", "io.serialize_many_sparse"],
+    "packing.serialize_sparse": ["serialize_sparse", "io.serialize_sparse"],
     "shapes.sparse_expand_dims": ["sparse.expand_dims"],
 }
 

@@ -1,0 +1,110 @@
+"""Joining strings, and cutting them up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from graphmill import v1 as tf
+from graphmill.v1._framework.apply import apply_op, apply_tensor_op
+from graphmill.v1._framework.arguments import pick_alias
+from graphmill.v1._framework.conversion import convert
+from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.sparse_tensor import SparseTensor
+from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.tracebacks import entry_point
+from graphmill.v1._framework.typing import TensorLike
+
+
+@entry_point
+def string_join(inputs: Sequence[TensorLike], separator: str = "", name: str | None = None) -> Tensor:
+    """Joins the strings at each position of the inputs, which have one shape or are scalars."""
+    return apply_tensor_op("StringJoin", inputs, separator=separator, name=name)
+
+
+@entry_point
+def reduce_join(
+    inputs: TensorLike,
+    axis: TensorLike | None = None,
+    keep_dims: bool | None = None,
+    separator: str = "",
+    name: str | None = None,
+    reduction_indices: TensorLike | None = None,
+    keepdims: bool | None = None,
+) -> Tensor:
+    """Joins strings along each of the axes in turn, or else all of them in row-major order."""
+    axis = pick_alias("axis", axis, "reduction_indices", reduction_indices)
+    strings = convert(inputs)
+    if axis is None:
+        rank = strings.shape.ndims
+        axis = tf.range(tf.rank(strings) - 1, -1, -1) if rank is None else list(reversed(range(rank)))
+    keeps = bool(keep_dims or keepdims)
+    return apply_tensor_op("ReduceJoin", strings, axis, keep_dims=keeps, separator=separator, name=name)
+
+
+@entry_point
+def unsorted_segment_join(
+    inputs: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, separator: str = "", name: str | None = None
+) -> Tensor:
+    """Joins the rows of `inputs` that have the same segment id."""
+    return apply_tensor_op("UnsortedSegmentJoin", inputs, segment_ids, num_segments, separator=separator, name=name)
+
+
+def _require_sparse_result(result_type: str) -> None:
+    if result_type != "SparseTensor":
+        raise ValueError(f"result_type must be 'SparseTensor', not {result_type!r}: graphmill has no ragged tensors.")
+
+
+@entry_point
+def string_split(
+    source: TensorLike,
+    sep: TensorLike | None = None,
+    skip_empty: bool = True,
+    delimiter: TensorLike | None = None,
+    result_type: str = "SparseTensor",
+    name: str | None = None,
+) -> SparseTensor:
+    """Splits each string of a vector at any of the bytes in `sep`: by default at spaces, and for "" into bytes."""
+    _require_sparse_result(result_type)
+    sep = pick_alias("sep", sep, "delimiter", delimiter)
+    with name_scope(name, "StringSplit", [source]):
+        return SparseTensor(*apply_op("StringSplit", source, " " if sep is None else sep, skip_empty=skip_empty))
+
+
+@entry_point
+def split(
+    input: TensorLike | None = None,
+    sep: TensorLike | None = None,
+    maxsplit: int = -1,
+    result_type: str = "SparseTensor",
+    source: TensorLike | None = None,
+    name: str | None = None,
+) -> SparseTensor:
+    """Splits each string of a vector as Python's str.split does."""
+    _require_sparse_result(result_type)
+    input = pick_alias("input", input, "source", source)
+    with name_scope(name, "StringSplit", [input]):
+        return SparseTensor(*apply_op("StringSplitV2", input, "" if sep is None else sep, maxsplit=maxsplit))
+
+
+def one_string(input: TensorLike, function: str) -> Tensor:
+    """Returns the input of a function whose result would be ragged for more than one string."""
+    string = convert(input, tf.string, "input")
+    if string.shape.ndims != 0:
+        raise ValueError(
+            f"tf.strings.{function} needs a scalar, since graphmill has no ragged tensors, but got shape "
+            f"{string.shape}. Apply it to each string with Dataset.map."
+        )
+    return string
+
+
+@entry_point
+def bytes_split(input: TensorLike, name: str | None = None) -> Tensor:
+    """Returns the bytes of one string, as a vector of strings."""
+    with name_scope(name, "StringsByteSplit", [input]):
+        return string_split([one_string(input, "bytes_split")], "").values
+
+
+@entry_point
+def substr(input: TensorLike, pos: TensorLike, len: TensorLike, name: str | None = None, unit: str = "BYTE") -> Tensor:
+    """Returns up to `len` units ("BYTE" or "UTF8_CHAR") from `pos`, which counts from the end if it is negative."""
+    return apply_tensor_op("Substr", input, pos, len, unit=unit, name=name)

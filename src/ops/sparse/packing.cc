@@ -1,0 +1,274 @@
+// A sparse tensor as a dense one, so that queues and datasets can batch it: three strings, three variants or a handle.
+#include "formats/tensor_proto.h"
+#include "ops/array/array_rules.h"
+#include "ops/sparse/entries.h"
+
+namespace graphmill::ops {
+namespace {
+
+constexpr int kParts = 3;
+
+struct Sparse {
+  Tensor indices;
+  Tensor values;
+  Tensor shape;
+};
+
+// A kernel clones what it keeps past the run.
+Sparse copy_of_inputs(const KernelContext& c) { return {c.input(0).clone(), c.input(1).clone(), c.input(2).clone()}; }
+
+// The slices of the sparse input along its first axis.
+std::vector<Sparse> unbatched(const KernelContext& c) {
+  Positions positions(c.input(0));
+  Dims dims = c.input(2).to_ints();
+  positions.require_within(dims, "indices");
+  std::vector<Dims> entries(dims[0]);
+  for (int64_t entry = 0; entry < positions.count(); ++entry) {
+    entries[positions[entry][0]].push_back(entry);
+  }
+  Tensor shape = int64_vector(dims_from(dims, 1));
+  std::vector<Sparse> slices;
+  for (const Dims& own : entries) {
+    Dims indices;
+    for (int64_t entry : own) {
+      indices.insert(indices.end(), positions[entry].begin() + 1, positions[entry].end());
+    }
+    slices.push_back(
+        {int64_vector(indices).reshaped({std::ssize(own), shape.size()}), take_rows(c.input(1), own), shape});
+  }
+  return slices;
+}
+
+void require_like(const Sparse& piece, size_t number, DType dtype, int64_t rank) {
+  if (piece.indices.dtype() != DType::kInt64 || piece.shape.dtype() != DType::kInt64 || piece.shape.rank() != 1 ||
+      piece.values.rank() != 1 || piece.indices.dims() != Dims{piece.values.size(), piece.shape.size()}) {
+    invalid("element ", number, " is not a sparse tensor: its parts are ", piece.indices.dtype(), piece.indices.dims(),
+            ", ", piece.values.dtype(), piece.values.dims(), " and ", piece.shape.dtype(), piece.shape.dims(), ".");
+  }
+  if (piece.values.dtype() != dtype) {
+    invalid("sparse tensor ", number, " holds ", piece.values.dtype(), ", but dtype is ", dtype, ".");
+  }
+  if (piece.shape.size() != rank) {
+    invalid("sparse tensor ", number, " has rank ", piece.shape.size(), ", but the first has rank ", rank, ".");
+  }
+}
+
+// Stacks the pieces along new first axes. Each other axis is as long as in the longest piece.
+Tensors batched(const std::vector<Sparse>& pieces, const Dims& batch_dims, DType dtype) {
+  if (pieces.empty()) {
+    invalid("there must be at least one sparse tensor, but the batch has shape ", batch_dims, ".");
+  }
+  Dims largest(pieces[0].shape.size(), 0);
+  Dims indices;
+  Tensors values;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    require_like(pieces[i], i, dtype, std::ssize(largest));
+    std::ranges::transform(largest, pieces[i].shape.elements<int64_t>(), largest.begin(), std::ranges::max);
+    Dims place = unravel(static_cast<int64_t>(i), batch_dims);
+    Positions positions(pieces[i].indices);
+    for (int64_t entry = 0; entry < positions.count(); ++entry) {
+      indices.insert(indices.end(), place.begin(), place.end());
+      indices.insert(indices.end(), positions[entry].begin(), positions[entry].end());
+    }
+    values.push_back(pieces[i].values);
+  }
+  Tensor all_values = join_rows(values);
+  Tensor shape = int64_vector(joined({batch_dims, largest}));
+  return {int64_vector(indices).reshaped({all_values.size(), shape.size()}), all_values, shape};
+}
+
+struct PartBox final : Box {
+  explicit PartBox(Tensor part) : part(std::move(part)) {}
+  const Tensor part;
+};
+
+Tensors packed(const std::vector<Sparse>& pieces, DType dtype, Dims dims) {
+  Tensor result(dtype, std::move(dims));
+  int64_t offset = 0;
+  for (const Sparse& piece : pieces) {
+    for (const Tensor& part : {piece.indices, piece.values, piece.shape}) {
+      if (dtype == DType::kString) {
+        result.set_string(offset++, formats::serialize_tensor(part));
+      } else {
+        result.set_box(offset++, new PartBox(part));
+      }
+    }
+  }
+  return {result};
+}
+
+Tensor unpacked_part(const Tensor& parts, int64_t offset) {
+  if (parts.dtype() == DType::kString) {
+    return formats::parse_tensor(parts.string_at(offset));
+  }
+  const auto* box = dynamic_cast<const PartBox*>(parts.box_at(offset));
+  if (box == nullptr) {
+    invalid("element ", unravel(offset, parts.dims()), " was not made by serialize_sparse.");
+  }
+  return box->part;
+}
+
+Tensors deserialize_kernel(KernelContext& c) {
+  const Tensor& parts = c.input(0);
+  std::vector<Sparse> pieces;
+  for (int64_t i = 0; i < parts.size(); i += kParts) {
+    pieces.push_back({unpacked_part(parts, i), unpacked_part(parts, i + 1), unpacked_part(parts, i + 2)});
+  }
+  return batched(pieces, dims_between(parts.dims(), 0, parts.rank() - 1), c.output_dtype(1));
+}
+
+ShapeRule deserialize_shape(bool needs_matrix) {
+  return [needs_matrix](ShapeContext& c) {
+    Shape parts = needs_matrix ? c.require_rank(0, 2) : c.require_min_rank(0, 1);
+    if (!merge_extents(parts[-1], kParts)) {
+      invalid("the last axis must hold the 3 parts of a sparse tensor, but the shape is ", parts, ".");
+    }
+    set_sparse_outputs(c, Shape::unknown());
+  };
+}
+
+void require_batch(const ShapeContext& c) {
+  if (int64_t rank = require_sparse(c, 0).rank; rank != kUnknown && rank < 2) {
+    invalid("a batch of sparse tensors needs rank 2 or more, but has rank ", rank, ".");
+  }
+  c.as_shape(2);
+}
+
+// Holds sparse tensors while their handles pass through a queue.
+class SparseStore final : public Resource {
+ public:
+  Tensor add(std::vector<Sparse> pieces) {
+    std::lock_guard lock(mutex_);
+    Dims handles;
+    for (Sparse& piece : pieces) {
+      handles.push_back(next_handle_);
+      held_.emplace(next_handle_++, std::move(piece));
+    }
+    return int64_vector(handles);
+  }
+
+  std::vector<Sparse> take(const Dims& handles) {
+    std::lock_guard lock(mutex_);
+    std::vector<Sparse> pieces;
+    for (int64_t handle : handles) {
+      auto entry = held_.extract(handle);
+      if (!entry) {
+        invalid("'", name, "' holds no sparse tensor with handle ", handle, ". Each can be taken only once.");
+      }
+      pieces.push_back(std::move(entry.mapped()));
+    }
+    return pieces;
+  }
+
+ private:
+  std::mutex mutex_;
+  int64_t next_handle_ = 0;
+  std::unordered_map<int64_t, Sparse> held_;
+};
+
+// A store without a shared_name has the name of the node that fills it, by which the taking node finds it.
+std::shared_ptr<SparseStore> store_of(const KernelContext& c) {
+  const std::string& shared_name = c.attr("shared_name").as_string();
+  std::shared_ptr<Node> named = c.session().get<Node>(c.node(), [&] {
+    auto copy = std::make_shared<Node>(c.node());
+    copy->attrs.set("shared_name", shared_name.empty() ? copy->name : shared_name);
+    return copy;
+  });
+  std::shared_ptr<Resource> resource = c.session().resource(*named, [] { return std::make_shared<SparseStore>(); });
+  std::shared_ptr<SparseStore> store = std::dynamic_pointer_cast<SparseStore>(resource);
+  if (!store) {
+    invalid("the shared_name '", shared_name, "' is taken by a resource that does not hold sparse tensors.");
+  }
+  return store;
+}
+
+void add_ops(OpRegistry& ops) {
+  std::string takes_sparse = "(sparse_indices: int64, sparse_values: T, sparse_shape: int64";
+  std::string gives_sparse = " -> (sparse_indices: int64, sparse_values: dtype, sparse_shape: int64) where dtype: any";
+  std::string sharing = "; container: string = '', shared_name: string = '')";
+  std::string serialize =
+      takes_sparse + ") -> (serialized_sparse: out_type) where T: any, out_type: string | variant = string";
+  ops.add({
+      .name = "SerializeSparse",
+      .schema = serialize,
+      .shape =
+          [](ShapeContext& c) {
+            require_sparse(c, 0);
+            c.output(0) = {kParts};
+          },
+      .gradient = no_gradient,
+      .kernel = [](KernelContext& c) { return packed({copy_of_inputs(c)}, c.output_dtype(0), {kParts}); },
+  });
+  ops.add({
+      .name = "SerializeManySparse",
+      .schema = serialize,
+      .shape =
+          [](ShapeContext& c) {
+            require_batch(c);
+            c.output(0) = {kUnknown, kParts};
+          },
+      .gradient = no_gradient,
+      .kernel =
+          [](KernelContext& c) {
+            return packed(unbatched(c), c.output_dtype(0), {c.input(2).int_at(0), kParts});
+          },
+  });
+  ops.add({
+      .name = "DeserializeSparse",
+      .schema = text("(serialized_sparse: Tserialized)", gives_sparse, ", Tserialized: string | variant = string"),
+      .shape = deserialize_shape(false),
+      .gradient = no_gradient,
+      .kernel = deserialize_kernel,
+  });
+  ops.add({
+      .name = "DeserializeManySparse",
+      .schema = "(serialized_sparse: string)" + gives_sparse,
+      .shape = deserialize_shape(true),
+      .gradient = no_gradient,
+      .kernel = deserialize_kernel,
+  });
+  ops.add({
+      .name = "AddSparseToTensorsMap",
+      .schema = text(takes_sparse, sharing, " -> (sparse_handle: int64) where T: any"),
+      .is_stateful = true,
+      .shape =
+          [](ShapeContext& c) {
+            require_sparse(c, 0);
+            c.output(0) = Shape();
+          },
+      .gradient = no_gradient,
+      .kernel = [](KernelContext& c) -> Tensors { return {store_of(c)->add({copy_of_inputs(c)}).reshaped({})}; },
+  });
+  ops.add({
+      .name = "AddManySparseToTensorsMap",
+      .schema = text(takes_sparse, sharing, " -> (sparse_handles: int64) where T: any"),
+      .is_stateful = true,
+      .shape =
+          [](ShapeContext& c) {
+            require_batch(c);
+            c.output(0) = {kUnknown};
+          },
+      .gradient = no_gradient,
+      .kernel = [](KernelContext& c) -> Tensors { return {store_of(c)->add(unbatched(c))}; },
+  });
+  ops.add({
+      .name = "TakeManySparseFromTensorsMap",
+      .schema = text("(sparse_handles: int64", sharing, gives_sparse),
+      .is_stateful = true,
+      .shape =
+          [](ShapeContext& c) {
+            c.require_rank(0, 1);
+            set_sparse_outputs(c, Shape::unknown());
+          },
+      .gradient = no_gradient,
+      .kernel =
+          [](KernelContext& c) {
+            return batched(store_of(c)->take(c.input(0).to_ints()), c.input(0).dims(), c.output_dtype(1));
+          },
+  });
+}
+
+const OpFamily kFamily(add_ops);
+
+}  // namespace
+}  // namespace graphmill::ops

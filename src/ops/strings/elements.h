@@ -1,0 +1,33 @@
+// What the string ops share.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/function_ref.h"
+#include "ops/rules.h"
+
+namespace graphmill::ops {
+
+// Applies `convert` to each element of a string tensor.
+inline Tensor map_strings(const Tensor& strings, FunctionRef<std::string(std::string_view)> convert) {
+  Tensor result(DType::kString, strings.dims());
+  for (int64_t i = 0; i < strings.size(); ++i) {
+    result.set_string(i, convert(strings.string_at(i)));
+  }
+  return result;
+}
+
+template <class Element, class Measure>
+Tensor measure_strings(const Tensor& strings, DType dtype, Measure measure) {
+  Tensor result(dtype, strings.dims());
+  for (int64_t i = 0; i < strings.size(); ++i) {
+    result.elements<Element>()[i] = static_cast<Element>(measure(strings.string_at(i)));
+  }
+  return result;
+}
+
+// Output 0 has the shape of input 0. Unlike same_as_input, it says nothing of the values.
+inline void one_per_element(ShapeContext& c) { c.output(0) = c.input(0); }
+
+}  // namespace graphmill::ops
