@@ -98,7 +98,7 @@ size_t Inflater::read(const InputFile& file, std::span<char> into) {
     const size_t room = std::min(into.size() - done, kLargestPiece);
     stream.next_out = reinterpret_cast<Bytef*>(into.data() + done);
     stream.avail_out = room;
-    const bool was_at_flush_point = stream.data_type == kAtFlushPoint;
+    const bool was_at_flush_point = stream.data_type == kAtFlushPoint && stream.total_out > 0;
     if (!has_input && was_at_flush_point)
       break;  // Its writer has flushed it and still has it open.
     const int status = inflate(&stream, Z_NO_FLUSH);

@@ -229,7 +229,11 @@ class SchemaParser {
           return *dtype;
         }
         break;
-      case AttrKind::kTensor:
+      case AttrKind::kTensor: {
+        DType dtype = value(AttrKind::kType).as_dtype();
+        std::vector<int64_t> elements = list_value(AttrKind::kInt).as_ints();
+        return Tensor::of_ints(dtype, {std::ssize(elements)}, elements);
+      }
       case AttrKind::kFunc: break;
     }
     refuse(text("a default of kind ", attr_kind_name(kind)));

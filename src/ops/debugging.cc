@@ -1,10 +1,9 @@
 // Ops that show a tensor's value to a person: in an error, on a stream or in a string.
 #include <atomic>
-#include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <system_error>
 
+#include "formats/file.h"
 #include "ops/rules.h"
 #include "ops/tensor_text.h"
 
@@ -30,17 +29,6 @@ Tensors assert_kernel(KernelContext& c) {
 // One call, so that the lines of concurrent runs do not mix.
 bool write_now(std::FILE* stream, const std::string& bytes) {
   return std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() && std::fflush(stream) == 0;
-}
-
-void append_to_file(const std::string& path, const std::string& bytes) {
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "ab"), std::fclose);
-  if (!file || !write_now(file.get(), bytes)) {
-    int cause = errno;
-    ErrorCode code = cause == ENOENT   ? ErrorCode::kNotFound
-                     : cause == EACCES ? ErrorCode::kPermissionDenied
-                                       : ErrorCode::kFailedPrecondition;
-    fail(code, "cannot append to ", path, ": ", std::generic_category().message(cause), ".");
-  }
 }
 
 Tensors print_kernel(KernelContext& c) {
@@ -77,7 +65,9 @@ Tensors print_v2_kernel(KernelContext& c) {
   std::string bytes = text(c.input(0).string_at(0), c.attr("end").as_string());
   const std::string& stream = c.attr("output_stream").as_string();
   if (stream.starts_with(kFilePrefix)) {
-    append_to_file(stream.substr(kFilePrefix.size()), bytes);
+    OutputFile file(stream, WriteMode::kAppend);
+    file.write(bytes);
+    file.close();
   } else {
     write_now(stream == "stdout" ? stdout : stderr, bytes);
   }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from graphmill.v1._exports import export, export_value
@@ -246,6 +247,12 @@ def exception_type_from_error_code(error_code: int) -> Any:
 def error_code_from_exception_type(cls: type[OpError]) -> int:
     """Returns the code of a class of errors."""
     return {error_class: code for code, error_class in _CLASSES.items()}[cls]
+
+
+@export("errors.raise_exception_on_not_ok_status")
+def raise_exception_on_not_ok_status() -> nullcontext[None]:
+    """Returns a block for calls that take a status. They need none here, since they raise their own errors."""
+    return nullcontext()
 
 
 def from_engine(code: int, message: str, origin: int) -> Exception:

@@ -37,7 +37,13 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         ("nn",): "candidate_sampling_ops ctc_ops embedding_ops nn nn_impl nn_ops",
     },
     "python.ops.losses": {("losses",): "losses losses_impl"},
-    "python.platform": {("app",): "app", ("flags",): "flags", ("gfile",): "gfile", ("logging",): "tf_logging"},
+    "python.platform": {
+        ("app",): "app",
+        ("flags",): "flags",
+        ("gfile",): "gfile",
+        ("logging",): "tf_logging",
+        ("resource_loader",): "resource_loader",
+    },
     "python.saved_model": {
         ("saved_model.builder",): "builder builder_impl",
         ("saved_model.constants",): "constants",

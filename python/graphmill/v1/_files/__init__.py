@@ -1,0 +1,1 @@
+"""Files by name, file objects and record files."""

@@ -1,0 +1,55 @@
+#include "formats/event_file.h"
+
+#include <sys/utsname.h>
+
+#include <chrono>
+
+#include "base/error.h"
+#include "graphmill/event.pb.h"
+
+namespace graphmill {
+
+EventWriter::EventWriter(std::string prefix, std::string suffix)
+    : prefix_(std::move(prefix)), suffix_(std::move(suffix)) {
+  start_file();
+}
+
+void EventWriter::start_file() {
+  const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  utsname machine{};
+  uname(&machine);
+  // A writer that finds its name taken moves on a second: TensorBoard reads files in the order of their names.
+  for (auto seconds = static_cast<int64_t>(now); !records_; ++seconds) {
+    path_ = text(prefix_, ".out.tfevents.", seconds, ".", machine.nodename, suffix_);
+    try {
+      records_.emplace(path_, Compression::kNone, DeflateOptions(), WriteMode::kMustBeNew);
+    } catch (const Error& error) {
+      if (error.code != ErrorCode::kAlreadyExists)
+        throw;
+    }
+  }
+  tensorflow::Event version;
+  version.set_wall_time(now);
+  version.set_file_version("brain.Event:2");
+  write(version.SerializeAsString());
+}
+
+void EventWriter::write(std::string_view event) {
+  if (!records_)
+    start_file();
+  try {
+    records_->write(event);
+    records_->flush();
+  } catch (const Error&) {
+    records_.reset();  // Nothing after a torn record could be read.
+    throw;
+  }
+}
+
+void EventWriter::close() {
+  if (records_)
+    records_->close();
+  records_.reset();
+}
+
+}  // namespace graphmill
