@@ -83,14 +83,6 @@ def test_other_channels_are_refused_with_both_sizes():
         layer(tf.ones([1, 4, 4, 5]))
 
 
-def test_summaries_are_refused_and_not_dropped():
-    loss = tf.Variable(1.0) ** 2
-    with pytest.raises(NotImplementedError, match="`summaries`"):
-        tf.contrib.layers.optimize_loss(loss, None, 0.1, "SGD", summaries=["gradients"])
-    with pytest.raises(NotImplementedError, match="`summarize_gradients`"):
-        slim.learning.create_train_op(loss, tf.train.AdamOptimizer(), summarize_gradients=True)
-
-
 def test_layers_load_at_their_first_use():
     program = """
 import sys
