@@ -13,7 +13,7 @@ namespace {
 template <class Action>
 auto with_element(const Tensor& tensor, int64_t offset, Action action) {
   void* data = tensor.data();
-  switch (tensor.dtype()) {
+  switch (storage_dtype(tensor.dtype())) {
     case DType::kFloat32: return action(static_cast<float*>(data)[offset]);
     case DType::kFloat64: return action(static_cast<double*>(data)[offset]);
     case DType::kComplex64: return action(static_cast<float*>(data)[2 * offset]);

@@ -1,10 +1,10 @@
 #include "data/tensor_array.h"
 
 #include <algorithm>
-#include <typeinfo>
 #include <utility>
 
 #include "base/error.h"
+#include "data/run_handles.h"
 
 namespace graphmill::data {
 namespace {
@@ -51,19 +51,10 @@ Tensor TensorArray::make_handle(TensorArrayOptions options, int64_t size) {
   if (size < 0) {
     invalid("the size of a TensorArray cannot be negative, but it is ", size, ".");
   }
-  Tensor handle(DType::kResource, {2});  // TensorFlow's handles have this shape.
-  handle.set_box(0, new TensorArray(std::move(options), size));
-  handle.set_box(1, handle.box_at(0));
-  return handle;
+  return new_run_resource(new TensorArray(std::move(options), size));
 }
 
-TensorArray& TensorArray::of(const Tensor& handle) {
-  const Box* box = handle.size() > 0 ? handle.box_at(0) : nullptr;
-  if (box == nullptr || typeid(*box) != typeid(TensorArray)) {
-    invalid("handle is not the handle of a TensorArray.");
-  }
-  return static_cast<TensorArray&>(const_cast<Box&>(*box));  // A resource is a box that may change.
-}
+TensorArray& TensorArray::of(const Tensor& handle) { return run_resource_of<TensorArray>(handle, "TensorArray"); }
 
 Tensor TensorArray::gradient_handle(const std::string& source) {
   Tensor& handle = gradients_[source];

@@ -1,5 +1,7 @@
 #include "graph/flow_context.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "graph/graph_state.h"
 #include "graph/op_def.h"
@@ -18,6 +20,56 @@ Output canonical(Output predicate) {
     predicate = predicate.node->inputs[0];
   }
   return predicate;
+}
+
+// Whether `context` has the same guard as `branch`, within their loop.
+bool has_guard(const FlowContext* context, const FlowContext* branch) {
+  for (; context != nullptr && !context->is_loop(); context = context->parent) {
+    if (context->predicate == branch->predicate && context->side == branch->side) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether `b` is live whenever `a` is. Imported graphs may reach the same guards in any order.
+bool implies(const FlowContext* a, const FlowContext* b) {
+  while (b != nullptr && !b->is_loop() && has_guard(a, b)) {
+    b = b->parent;
+  }
+  return b == loop_of(a);
+}
+
+// The guards that all the inputs of a Merge share.
+const FlowContext* merged_context(FlowBuilder& flow, const Outputs& inputs) {
+  const FlowContext* first = inputs[0].info().context;
+  const FlowContext* merged = first;
+  for (Output input : inputs) {
+    merged = common_context(merged, input.info().context);
+  }
+  std::vector<const FlowContext*> shared;
+  for (const FlowContext* guard = first; guard != merged && !guard->is_loop(); guard = guard->parent) {
+    if (std::ranges::all_of(inputs, [guard](Output input) { return has_guard(input.info().context, guard); })) {
+      shared.insert(shared.begin(), guard);
+    }
+  }
+  for (const FlowContext* guard : shared) {
+    merged = has_guard(merged, guard) ? merged : flow.branch(merged, guard->predicate, guard->side);
+  }
+  return merged;
+}
+
+template <class Key>
+void recount_depths(std::map<Key, FlowContext>& contexts) {
+  for (auto& [key, context] : contexts) {
+    int depth = 0;
+    for (const FlowContext* outer = &context; outer != nullptr; outer = outer->parent) {
+      ++depth;
+    }
+    if (context.depth != depth) {  // Other threads may be reading those that stay as they are.
+      context.depth = depth;
+    }
+  }
 }
 
 }  // namespace
@@ -63,10 +115,17 @@ const FlowContext* FlowBuilder::branch(const FlowContext* parent, Output predica
   return &state_.branches.try_emplace({parent, predicate.key(), side}, context).first->second;
 }
 
+// TensorFlow guards only some of a loop's Enters, so the loop lies under the guards of all of them together.
 const FlowContext* FlowBuilder::loop(const FlowContext* parent, const std::string& frame_name) {
   std::lock_guard lock(state_.mutex);
   FlowContext context{.parent = parent, .depth = depth_of(parent) + 1, .frame_name = frame_name};
-  return &state_.loops.try_emplace({parent, frame_name}, context).first->second;
+  FlowContext& frame = state_.loops.try_emplace({loop_of(parent), frame_name}, context).first->second;
+  if (!implies(frame.parent, parent)) {
+    frame.parent = join(frame.parent, parent);
+    recount_depths(state_.loops);
+    recount_depths(state_.branches);
+  }
+  return &frame;
 }
 
 // The context in which both are live: the guards of `a`, then those of `b` that it lacks.
@@ -81,24 +140,21 @@ const FlowContext* FlowBuilder::join(const FlowContext* a, const FlowContext* b)
   if (encloses(a, b)) {
     return b;
   }
-  const FlowContext* joined = join(a, b->parent);
-  for (const FlowContext* guard = joined; guard != nullptr; guard = guard->parent) {
-    if (guard->predicate == b->predicate && guard->side == b->side) {
-      return joined;
-    }
+  if (implies(b, a) && !implies(a, b)) {
+    return b;
   }
-  return branch(joined, b->predicate, b->side);
+  const FlowContext* joined = join(a, b->parent);
+  return has_guard(joined, b) ? joined : branch(joined, b->predicate, b->side);
 }
 
 void FlowBuilder::place(Node& node) {
   OpRole role = role_of(node);
   std::optional<const FlowContext*> context;
-  for (Output input : node.inputs) {
-    const FlowContext* own = input.info().context;
-    if (!context) {
-      context = own;
-    } else {
-      context = role == OpRole::kMerge ? common_context(*context, own) : join(*context, own);
+  if (role == OpRole::kMerge) {
+    context = merged_context(*this, node.inputs);
+  } else {
+    for (Output input : node.inputs) {
+      context = context ? join(*context, input.info().context) : input.info().context;
     }
   }
   for (const Node* source : node.control_inputs) {
@@ -112,6 +168,8 @@ void FlowBuilder::place(Node& node) {
       invalid("its input is not inside a loop.");
     }
     node.context = loop_of(node.context)->parent;
+  } else if (node.type == "ControlTrigger") {
+    node.context = loop_of(node.context);
   }
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     node.outputs[i].context = role == OpRole::kSwitch ? branch(node.context, node.inputs[1], i == 1) : node.context;

@@ -65,6 +65,17 @@ DType dtype_of(const ArgDef& arg, int64_t position, const Attrs& attrs) {
        ". Convert it with tf.cast.");
 }
 
+// The Ref forms of control flow also carry the string handles of old queues and arrays, which are plain tensors here.
+bool only_passes_on(const Node& node) {
+  OpRole role = node.def->role;
+  return role == OpRole::kIdentity || role == OpRole::kSwitch || role == OpRole::kEnter;
+}
+
+// A loop's variable is a value, even if it starts as a reference.
+bool passes_on_reference(const Node& node) {
+  return node.inputs[0].info().is_ref && (node.def->role != OpRole::kEnter || node.attrs["is_constant"].as_bool());
+}
+
 void check_inputs(Node& node) {
   int64_t position = 0;
   for (int input = 0; input < static_cast<int>(node.inputs.size()); ++input) {
@@ -77,7 +88,8 @@ void check_inputs(Node& node) {
     if (DType wanted = dtype_of(arg, position, node.attrs); wanted != info.dtype) {
       refuse_dtype(node, input, wanted);
     }
-    if ((arg.is_ref && !info.is_ref) || (arg.access != VariableAccess::kNone && info.variable == nullptr)) {
+    if ((arg.is_ref && !info.is_ref && !only_passes_on(node)) ||
+        (arg.access != VariableAccess::kNone && info.variable == nullptr)) {
       fail(ErrorCode::kTypeError, arg.name, " must be a variable, but '", node.inputs[input].name(),
            "' is a tensor, which cannot be changed.");
     }
@@ -152,7 +164,7 @@ const Node* referred_variable(const Node& node, const OutputInfo& output) {
     auto first = std::find_if(node.input_args.begin(), node.input_args.end(), [](auto* arg) { return arg->is_ref; });
     return first == node.input_args.end() ? nullptr : node.inputs[first - node.input_args.begin()].info().variable;
   }
-  if (role != OpRole::kIdentity && role != OpRole::kSwitch && role != OpRole::kEnter) {
+  if (!only_passes_on(node)) {
     return nullptr;
   }
   const Node* variable = node.inputs[0].info().variable;
@@ -174,7 +186,7 @@ void add_outputs(Node& node) {
     for (int64_t position = 0; position < count; ++position) {
       OutputInfo& output = node.outputs.emplace_back();
       output.dtype = dtype_of(arg, position, node.attrs);
-      output.is_ref = arg.is_ref;
+      output.is_ref = arg.is_ref && (!only_passes_on(node) || passes_on_reference(node));
       output.variable = referred_variable(node, output);
     }
   }

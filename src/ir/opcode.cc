@@ -35,7 +35,12 @@ DType compute_dtype(DType dtype) {
     case DType::kInt8:
     case DType::kInt16:
     case DType::kUInt8:
-    case DType::kUInt16: return DType::kInt32;
+    case DType::kUInt16:
+    case DType::kQInt8:
+    case DType::kQUInt8:
+    case DType::kQInt16:
+    case DType::kQUInt16:
+    case DType::kQInt32: return DType::kInt32;
     case DType::kUInt32: return DType::kInt64;
     default: return dtype;
   }

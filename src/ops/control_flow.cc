@@ -29,12 +29,16 @@ void add_ops(OpRegistry& ops) {
         .shape = switch_shape,
     });
   }
-  ops.add({
-      .name = "Merge",
-      .schema = "(inputs: N * T) -> (output: T, value_index: int32) where T: any",
-      .role = OpRole::kMerge,
-      .shape = merge_shape,
-  });
+  for (const char* name : {"Merge", "RefMerge"}) {  // Both give a value.
+    ops.add({
+        .name = name,
+        .schema = "(inputs: N * T) -> (output: T, value_index: int32) where T: any",
+        .role = OpRole::kMerge,
+        .shape = merge_shape,
+    });
+  }
+  // Like NoOp, but it also runs if what it waits for lies in a branch that is not taken.
+  ops.add({.name = "ControlTrigger", .schema = "() -> ()"});
 }
 
 const OpFamily kFamily(add_ops);

@@ -27,8 +27,11 @@ void add_ops(OpRegistry& ops) {
       .shape = enter_shape,
   });
   const std::string pass_on = "(data: T) -> (output: T) where T: any";
-  ops.add({.name = "Exit", .schema = pass_on, .role = OpRole::kExit, .shape = same_as_input});
-  ops.add({.name = "NextIteration", .schema = pass_on, .role = OpRole::kNextIteration, .shape = same_as_input});
+  for (const std::string prefix : {"", "Ref"}) {  // A loop's variable is a value in both forms.
+    ops.add({.name = prefix + "Exit", .schema = pass_on, .role = OpRole::kExit, .shape = same_as_input});
+    ops.add(
+        {.name = prefix + "NextIteration", .schema = pass_on, .role = OpRole::kNextIteration, .shape = same_as_input});
+  }
   ops.add({
       .name = "LoopCond",
       .schema = "(input: bool) -> (output: bool)",

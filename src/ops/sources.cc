@@ -1,4 +1,5 @@
 // Ops that bring values into a graph or pass them on unchanged.
+#include "ops/other_names.h"
 #include "ops/rules.h"
 
 namespace graphmill::ops {
@@ -32,6 +33,14 @@ void add_values(OpRegistry& ops) {
         invalid("You must feed a value for placeholder tensor '", c.node().name, "' with dtype ", c.output_dtype(0),
                 " and shape ", c.attr("shape"), ".");
       },
+  });
+  add_like(ops, "Placeholder", "PlaceholderV2", "(; shape: shape) -> (output: dtype) where dtype: any");
+  // Stands in, among a branch's results, for a value that only the other branch has.
+  ops.add({
+      .name = "FakeParam",
+      .schema = "(; shape: shape) -> (output: dtype) where dtype: any",
+      .gradient = no_gradient,
+      .kernel = [](KernelContext& c) -> Tensors { return {Tensor::zeros(c.output_dtype(0), {0})}; },
   });
   ops.add({
       .name = "PlaceholderWithDefault",
@@ -74,6 +83,10 @@ void add_identities(OpRegistry& ops) {
       .gradient = pass_gradient,
       .lower = lower_to_inputs,
   });
+  add_like(ops, "Snapshot", "GuaranteeConst");
+  add_like(ops, "Snapshot", "DebugGradientIdentity");
+  add_like(ops, "Snapshot", "DeepCopy", "(x: T) -> (y: T) where T: any");
+  add_like(ops, "RefIdentity", "DebugGradientRefIdentity");
   ops.add({
       .name = "StopGradient",
       .schema = schema,

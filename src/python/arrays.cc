@@ -17,7 +17,7 @@ static_assert(sizeof(npy_intp) == sizeof(int64_t));
 constexpr size_t kLargestCopiedBytes = 1024;
 
 int numpy_type(DType dtype) {
-  switch (dtype) {
+  switch (storage_dtype(dtype)) {
     case DType::kFloat16: return NPY_FLOAT16;
     case DType::kFloat32: return NPY_FLOAT32;
     case DType::kFloat64: return NPY_FLOAT64;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "data/run_handles.h"
 #include "graph/explain.h"
 #include "graph/kernel_context.h"
 #include "graph/light_context.h"
@@ -294,6 +295,7 @@ std::vector<Tensor> Executor::take_results() {
 std::vector<Tensor> execute(const PreparedRun& prepared, std::span<const Tensor> feeds, SessionStore& store,
                             Interruption& interruption) {
   ComputeScope scope(store.options.threads);
+  data::RunHandles handles;
   Pool<RunState>::Loan run_state(prepared.states);
   Pool<compile::Workspace>::Loan workspace(store.workspaces);
   return Executor(prepared, *run_state, *workspace, store, interruption, store.options.optimize).run(feeds);

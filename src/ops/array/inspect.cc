@@ -66,7 +66,7 @@ void add_ops(OpRegistry& ops) {
   });
   ops.add({
       .name = "Bitcast",
-      .schema = "(input: T) -> (output: type) where T: number, type: number",
+      .schema = "(input: T) -> (output: type) where T: number | quantized, type: number | quantized",
       .shape = [](ShapeContext& c) { c.output(0) = bitcast_shape(c.input(0), c.dtype(0), c.attr("type").as_dtype()); },
       .kernel = bitcast_kernel,
   });

@@ -1,5 +1,6 @@
 // Variables, and the ops that only look at one.
 #include "ops/array/array_rules.h"
+#include "ops/other_names.h"
 #include "ops/state/variable_rules.h"
 
 namespace graphmill::ops {
@@ -25,6 +26,9 @@ void add_declarations(OpRegistry& ops) {
             c.output(0) = declared.rank() == 0 ? Shape::unknown() : declared;
           },
   });
+  // Graphs assign it before they read it, so it does no harm that it outlives the run.
+  add_like(ops, "Variable", "TemporaryVariable",
+           "(; shape: shape, var_name: string = '') -> (ref: ref dtype) where dtype: any");
   ops.add({
       .name = "VarHandleOp",
       .schema = "(; container: string = '', shared_name: string = '', dtype: type, shape: shape)"
@@ -100,6 +104,12 @@ void add_reads(OpRegistry& ops) {
             c.output(0) = c.input(0);
           },
       .gradient = [](GradContext& c) -> Gradients { return {c.raw_grad(0)}; },
+      .lower = [](LowerContext& c) -> Values { return {c.input(0)}; },
+  });
+  ops.add({
+      .name = "DestroyTemporaryVariable",
+      .schema = "(ref: reads ref T; var_name: string) -> (value: T) where T: any",
+      .shape = same_as_input,
       .lower = [](LowerContext& c) -> Values { return {c.input(0)}; },
   });
   ops.add({

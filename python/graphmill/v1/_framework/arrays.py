@@ -13,7 +13,7 @@ from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.typing import Array
 
 # For each kind of dtype, the kinds of Python number that convert to it.
-_ACCEPTED_KINDS = {"b": "b", "i": "biu", "u": "biu", "f": "biuf", "c": "biufc"}
+_ACCEPTED_KINDS = {"b": "b", "i": "biu", "u": "biu", "q": "biu", "f": "biuf", "c": "biufc"}
 _NUMBER_TYPES = (bool, int, float, complex, np.number, np.bool_)
 _INT32_LIMIT = 2**31
 _FLOAT16_MAX = 65504

@@ -11,7 +11,7 @@ from graphmill.v1._framework.typing import DTypeLike
 
 _REF_OFFSET = 100
 
-# By TensorFlow's DataType number: the name, NumPy's kind code, the size, and NumPy's type if it has one.
+# By TensorFlow's DataType number: the name, NumPy's kind code (or q), the size, and the NumPy type that holds it.
 _TRAITS: dict[int, tuple[str, str, int, Any]] = {
     1: ("float32", "f", 4, np.float32),
     2: ("float64", "f", 8, np.float64),
@@ -23,7 +23,12 @@ _TRAITS: dict[int, tuple[str, str, int, Any]] = {
     8: ("complex64", "c", 8, np.complex64),
     9: ("int64", "i", 8, np.int64),
     10: ("bool", "b", 1, np.bool_),
+    11: ("qint8", "q", 1, np.int8),
+    12: ("quint8", "q", 1, np.uint8),
+    13: ("qint32", "q", 4, np.int32),
     14: ("bfloat16", "f", 2, None),
+    15: ("qint16", "q", 2, np.int16),
+    16: ("quint16", "q", 2, np.uint16),
     17: ("uint16", "u", 2, np.uint16),
     18: ("complex128", "c", 16, np.complex128),
     19: ("float16", "f", 2, np.float16),
@@ -111,8 +116,8 @@ class DType:
 
     @property
     def is_quantized(self) -> bool:
-        """Whether it is a quantised type, which none of the supported ones is."""
-        return False
+        """Whether it is an integer that stands for a real number in a range that is given beside it."""
+        return self._kind == "q"
 
     @property
     def min(self) -> Any:
@@ -200,6 +205,8 @@ def _publish() -> None:
     for name, dtype in _BY_NAME.items():
         if not dtype._is_ref_dtype and name not in ("float", "bfloat16"):
             export_value(dtype, name, f"dtypes.{name}")
+    quantized = frozenset(dtype for dtype in BY_ENUM.values() if dtype.is_quantized)
+    export_value(quantized, "QUANTIZED_DTYPES", "dtypes.QUANTIZED_DTYPES")
 
 
 _publish()
@@ -230,6 +237,9 @@ def _from_numpy(type_value: Any) -> DType | None:
     if isinstance(type_value, type) and not (is_known or issubclass(type_value, np.generic)):
         return None
     described = np.dtype(type_value)
+    if described.names is not None:  # TensorFlow marks a quantized array by the name of its one field.
+        named = _BY_NAME.get(described.names[0]) if len(described.names) == 1 else None
+        return named if named is not None and named.is_quantized else None
     return string if described.kind in "OSUT" else _BY_KIND_AND_SIZE.get((described.kind, described.itemsize))
 
 

@@ -76,6 +76,12 @@ int float32_cost(Opcode opcode) {
 }  // namespace
 
 MapKernel map_kernel(const MapSignature& signature) {
+  if (is_quantized(signature.operand) || is_quantized(signature.result)) {
+    MapSignature stored = signature;
+    stored.operand = storage_dtype(signature.operand);
+    stored.result = storage_dtype(signature.result);
+    return map_kernel(stored);
+  }
   for (auto lookup : {vector_arithmetic_kernel, vector_math_kernel, vectorised_loop_kernel}) {
     if (MapKernel kernel = lookup(signature)) {
       return kernel;
