@@ -5,6 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
+import graphmill.v1 as tf
+
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
@@ -31,3 +33,14 @@ def test_ctc_recogniser_learns():
     process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert process.returncode == 0, process.stderr
     assert float(re.fullmatch(r"digit error rate: (.*)%\n", process.stdout)[1]) <= 8
+
+
+def test_digits_on_tensorboard_logs_each_kind_of_value(tmp_path):
+    script = EXAMPLES / "digits_on_tensorboard.py"
+    command = [sys.executable, "-m", "graphmill", "run", script, "--steps=20", f"--logdir={tmp_path}"]
+    process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert process.returncode == 0, process.stderr
+    (path,) = tmp_path.glob("train/events.*")
+    events = list(tf.train.summary_iterator(path))
+    assert events[1].graph_def
+    assert {value.WhichOneof("value") for value in events[-1].summary.value} == {"simple_value", "histo", "image"}

@@ -1,6 +1,7 @@
 #include "ops/summary/histogram.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -40,7 +41,8 @@ class Buckets {
     const size_t below = limits_below_cell_[cell_of(magnitude) - cell_of(kSmallest)];
     const size_t if_negative = positive_.size() - below - static_cast<size_t>(positive_[below] < magnitude);
     const size_t otherwise = positive_.size() + 1 + below + static_cast<size_t>(positive_[below] <= magnitude);
-    return value < 0 ? if_negative : otherwise;
+    // An index, since a branch on the signs of weights is mispredicted half of the time.
+    return std::array{otherwise, if_negative}[static_cast<size_t>(value < 0)];
   }
 
  private:
