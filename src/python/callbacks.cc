@@ -4,9 +4,10 @@
 #include <nanobind/stl/string.h>
 
 #include "autodiff/central_differences.h"
-#include "graph/explain.h"
+#include "base/error.h"
 #include "graph/kernel_context.h"
 #include "python/arrays.h"
+#include "python/gil.h"
 
 namespace graphmill::python {
 namespace {
@@ -17,25 +18,27 @@ Tensor copy_array(nb::handle value, DType dtype) {
   return borrow_array(value, dtype, owner).clone();
 }
 
-// The engine's Error has no room for a Python exception, so the one that the user will see is made here.
-[[noreturn]] void raise_failure(nb::handle callback, const KernelContext& c, nb::handle cause) {
-  nb::object summary = callback.attr("summarize")(cause);
-  auto code = static_cast<ErrorCode>(nb::cast<int>(summary[0]));
-  auto message = nb::cast<nb::bytes>(summary[1]);
-  std::vector<Shape> shapes;
-  shapes.reserve(c.input_count());
-  for (int i = 0; i < c.input_count(); ++i) {
-    shapes.emplace_back(c.input(i).dims());
-  }
-  Error error = explained(Error(code, std::string(message.c_str(), message.size())), c.node(), shapes);
-  nb::object failure = callback.attr("failure")(cause, to_str(error.message), error.origin);
-  PyErr_SetObject(failure.type().ptr(), failure.ptr());
-  throw nb::python_error();
+// For an object that the engine may drop on any thread, even after the interpreter has gone.
+std::shared_ptr<PyObject> share(nb::object object) {
+  return {object.release().ptr(), [](PyObject* held) {
+            if (Py_IsInitialized() != 0) {
+              WithGil gil;
+              sleep_if_ended_during([held] { Py_DECREF(held); });
+            }
+          }};
 }
 
-Tensors call(nb::handle weak_callback, const KernelContext& c) {
-  nb::gil_scoped_acquire gil;
-  nb::object callback = weak_callback();
+[[noreturn]] void raise_failure(nb::handle callback, nb::object cause) {
+  nb::object summary = callback.attr("summarize")(cause);
+  auto message = nb::cast<nb::bytes>(summary[1]);
+  Error error(static_cast<ErrorCode>(nb::cast<int>(summary[0])), std::string(message.c_str(), message.size()));
+  if (nb::cast<bool>(summary[2])) {
+    error.cause = share(std::move(cause));
+  }
+  throw std::move(error);
+}
+
+Tensors call_with_gil(nb::handle callback, const KernelContext& c) {
   if (callback.is_none()) {
     invalid("its function has been freed, along with the graph that it was first put in.");
   }
@@ -43,10 +46,17 @@ Tensors call(nb::handle weak_callback, const KernelContext& c) {
   for (int i = 0; i < c.input_count(); ++i) {
     arguments.append(to_result(c.input(i)));
   }
+  nb::object function = callback.attr("function");
+  nb::tuple packed(arguments);
   nb::object cause;
   try {
     Tensors results;
-    nb::object returned = callback.attr("function")(*arguments);
+    // The guard is innermost, so that a thread that Python ends here frees no object on its way out.
+    nb::object returned;
+    sleep_if_ended_during([&] { returned = nb::steal(PyObject_CallObject(function.ptr(), packed.ptr())); });
+    if (!returned.is_valid()) {
+      throw nb::python_error();
+    }
     for (nb::handle result : returned) {
       results.push_back(copy_array(result[1], static_cast<DType>(nb::cast<int>(result[0]))));
     }
@@ -57,15 +67,22 @@ Tensors call(nb::handle weak_callback, const KernelContext& c) {
     }
     cause = nb::borrow(error.value());
   }
-  raise_failure(callback, c, cause);
+  raise_failure(callback, std::move(cause));
+}
+
+Tensors call(nb::handle weak_callback, const KernelContext& c) {
+  if (Py_IsInitialized() == 0) {
+    fail(ErrorCode::kCancelled, "Python is exiting.");
+  }
+  WithGil gil;
+  Tensors results;
+  sleep_if_ended_during([&] { results = call_with_gil(weak_callback(), c); });
+  return results;
 }
 
 // A function usually refers to its graph, and the collector could not see a cycle that went through the registry.
 void register_weakly(CallbackRegistration* registration, std::string name, nb::handle callback) {
-  std::shared_ptr<PyObject> weak(nb::weakref(callback).release().ptr(), [](PyObject* object) {
-    nb::gil_scoped_acquire gil;
-    Py_DECREF(object);
-  });
+  std::shared_ptr<PyObject> weak = share(nb::weakref(callback));
   new (registration) CallbackRegistration(
       {.name = std::move(name), .call = [weak](const KernelContext& c) { return call(weak.get(), c); }});
 }

@@ -20,11 +20,14 @@ std::vector<void (*)(nb::module_&)>& binders() {
   return all;
 }
 
-void set_python_error(ErrorCode code, std::string_view message, int origin) {
+void set_python_error(ErrorCode code, std::string_view message, int origin, nb::handle cause = {}) {
   try {
     sleep_if_ended_during([&] {
-      nb::object make = nb::module_::import_("graphmill.v1._framework.errors").attr("from_engine");
-      nb::object error = make(static_cast<int>(code), to_str(message), origin);
+      auto number = static_cast<int>(code);
+      nb::object error = cause.is_valid() ? nb::module_::import_("graphmill.v1._framework.callbacks")
+                                                .attr("from_failed_call")(number, to_str(message), origin, cause)
+                                          : nb::module_::import_("graphmill.v1._framework.errors")
+                                                .attr("from_engine")(number, to_str(message), origin);
       PyErr_SetObject(error.type().ptr(), error.ptr());
     });
   } catch (nb::python_error& failure) {
@@ -36,7 +39,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    set_python_error(error.code, error.message, error.origin);
+    set_python_error(error.code, error.message, error.origin, static_cast<PyObject*>(error.cause.get()));
   } catch (const std::bad_alloc&) {
     set_python_error(ErrorCode::kResourceExhausted, "out of memory.", kNoOrigin);
   } catch (const std::length_error&) {

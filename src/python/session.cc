@@ -136,6 +136,11 @@ class SessionHandle {
       : session_(graph.graph, {.threads = threads, .optimize = optimize}),
         main_thread_(nb::cast<uint64_t>(nb::module_::import_("threading").attr("main_thread")().attr("ident"))) {}
 
+  SessionHandle(const SessionHandle&) = delete;
+  SessionHandle& operator=(const SessionHandle&) = delete;
+  // The threads of its input pipelines may need the GIL in order to stop.
+  ~SessionHandle() { close(); }
+
   nb::object run(nb::handle graph, nb::handle fetches, nb::handle feed_dict, int64_t timeout_ms) {
     Objects objects;
     objects.reserve(kUsualObjectCount);

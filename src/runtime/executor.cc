@@ -260,6 +260,11 @@ void Executor::run_action(const compile::HostCall& call) {
     }
     call_host_kernel(*call.node, state);
   } catch (Error& error) {
+    if (error.is_explained && error.origin == kNoOrigin) {  // It arose in a function or a dataset.
+      error.origin = call.node->id;
+      error.message +=
+          text("\nwhile running ", call.node->type, " '", call.node->name, "'", creation_lines(*call.node));
+    }
     std::vector<Shape> shapes;
     for (const Tensor* input : state.inputs) {
       shapes.push_back(*input ? Shape(input->dims()) : Shape::unknown());

@@ -9,14 +9,20 @@ namespace {
 class FunctionRunner final : public Callable {
  public:
   FunctionRunner(const Function& function, SessionStore& store)
-      : name_(function.name),
+      : session_(store.owner.lock()),
+        name_(function.name),
         store_(store),
         prepared_({function.arguments, function.results, function.targets}, store) {}
 
   std::vector<Tensor> call(std::span<const Tensor> arguments, InterruptionCheck check) const override {
     check_arguments(arguments);
     Interruption interruption(check, store_.is_closed);
-    return execute(prepared_, arguments, store_, interruption);
+    try {
+      return execute(prepared_, arguments, store_, interruption);
+    } catch (Error& error) {
+      error.origin = kNoOrigin;  // The id is one of the body's, which means nothing in the caller's graph.
+      throw;
+    }
   }
 
  private:
@@ -33,6 +39,7 @@ class FunctionRunner final : public Callable {
     }
   }
 
+  std::shared_ptr<void> session_;
   std::string name_;
   SessionStore& store_;
   PreparedRun prepared_;
@@ -41,6 +48,9 @@ class FunctionRunner final : public Callable {
 }  // namespace
 
 std::shared_ptr<const Callable> make_function_runner(const Function& function, SessionStore& store) {
+  if (store.is_closed) {
+    fail(ErrorCode::kCancelled, "the session was closed during the run.");
+  }
   return std::make_shared<const FunctionRunner>(function, store);
 }
 

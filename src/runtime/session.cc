@@ -112,7 +112,9 @@ struct Session::State {
 };
 
 Session::Session(std::shared_ptr<Graph> graph, SessionOptions options)
-    : state_(std::make_unique<State>(std::move(graph), options)) {}
+    : state_(std::make_shared<State>(std::move(graph), options)) {
+  state_->store.owner = state_;
+}
 
 Session::~Session() { close(); }
 

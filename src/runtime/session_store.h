@@ -53,6 +53,8 @@ class SessionStore final : public SessionState {
   const SessionOptions options;
   std::atomic<bool> is_closed = false;
   Pool<compile::Workspace> workspaces;
+  // Whoever holds it keeps this store and the graph alive, as a thread that is still in a function at closing must.
+  std::weak_ptr<void> owner;
 
  private:
   std::shared_ptr<void> find_or_make(const Node& node, const std::function<std::shared_ptr<void>()>& make) override;

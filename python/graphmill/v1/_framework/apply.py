@@ -65,7 +65,7 @@ def _add(graph: Graph, schema: OpSchema, inputs: Sequence[Any], name: str | None
         state.name_prefix = outer_prefix
     for tensor in tensors:
         if tensor._graph is not graph:
-            graph._require_own(tensor)
+            graph._adopt(tensor)
     return graph._add_operation(schema.op_type, prefix[:-1], tensors, attrs)
 
 

@@ -94,8 +94,7 @@ def _build_branch(function: _Branch, predicate: Tensor, side: bool) -> Any:
         if isinstance(value, Operation):
             with control_dependencies([value]):
                 return identity(predicate, "control_dependency")
-        tensor = convert(value)
-        graph._require_own(tensor)
+        tensor = graph._adopt(convert(value))
         if tensor.dtype._is_ref_dtype:
             return identity(tensor)
         return graph._tensor(graph._core.capture(tensor._key, context, graph._state.name_prefix))

@@ -42,25 +42,25 @@ class _Callback:
         self._name = name
         self.registration = _core.CallbackRegistration(name, self)
 
-    def summarize(self, cause: BaseException) -> tuple[int, bytes]:
-        """Returns the code and the first line of the error for a call that failed."""
+    def summarize(self, cause: BaseException) -> tuple[int, bytes, bool]:
+        """Returns the code and first line of the error for a call that failed, and whether to pass on the cause."""
         if isinstance(cause, BadResultError):
             what = str(cause)
         else:
             headline = str(cause).partition("\n")[0]
             what = f"raised {type(cause).__name__}" + (f": {headline}" if headline else ".")
-        return _error_code(cause), f"{self._name} {what}".encode(errors="backslashreplace")
+        summary = f"{self._name} {what}".encode(errors="backslashreplace")
+        return _error_code(cause), summary, not isinstance(cause, BadResultError)
 
-    def failure(self, cause: BaseException, message: str, origin: int) -> Exception:
-        """Returns that error, given the engine's full account of the op."""
-        if isinstance(cause, BadResultError):
-            return errors.from_engine(cause.code, message, origin)
-        drop_own_frames(cause)
-        # The failure of a nested run spells out its own cause. With the chain, each level would double the text.
-        account = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__, chain=False)).rstrip()
-        error = errors.from_engine(_error_code(cause), f"{message}\n{account}", origin)
-        error.__cause__ = cause
-        return error
+
+def from_failed_call(code: int, message: str, origin: int, cause: BaseException) -> Exception:
+    """Returns the exception for a C++ error that began as one of a callback's."""
+    drop_own_frames(cause)
+    # The failure of a nested run spells out its own cause. With the chain, each level would double the text.
+    account = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__, chain=False)).rstrip()
+    error = errors.from_engine(code, f"{message}\n{account}", origin)
+    error.__cause__ = cause
+    return error
 
 
 def _error_code(cause: BaseException) -> int:

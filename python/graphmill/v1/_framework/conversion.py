@@ -152,8 +152,7 @@ def _pack(items: Any, dtype: DType, name: str, may_cast: bool) -> Tensor:
     with name_scope(name, values=[first_tensor_in(items)]) as scope:
         rows = [_pack_row(item, dtype, str(position), may_cast) for position, item in enumerate(items)]
         graph = get_default_graph()
-        for row in rows:
-            graph._require_own(row)
+        rows = [graph._adopt(row) for row in rows]
         return graph._add_operation("Pack", scope[:-1], rows, {"axis": (AttrKind.INT, False, 0)})._outputs[0]
 
 

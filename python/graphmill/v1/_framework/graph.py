@@ -39,6 +39,7 @@ class Graph:
         self._unfeedable: set[Tensor] = set()
         self._unfetchable: set[int] = set()
         self._functions: list[object] = []  # Keeps alive the callbacks and gradient rules that its nodes name.
+        self._function_variables: dict[str, list[Operation]] = {}  # Those that each traced function uses.
         self._leaks: dict[int, int] = {}  # From a node built outside all branches to what it takes from inside one.
         self.seed: int | None = None
 
@@ -54,7 +55,7 @@ class Graph:
 
     @property
     def building_function(self) -> bool:
-        """Whether it is the body of a function, which it never is."""
+        """Whether it is the body of a function."""
         return False
 
     @property
@@ -98,7 +99,7 @@ class Graph:
         for position, tensor in enumerate(inputs):
             if not isinstance(tensor, Tensor):
                 raise TypeError(f"Input {position} of {op_type} must be a Tensor, but got {tensor!r}.")
-            self._require_own(tensor)
+            self._adopt(tensor)
             if input_types is not None and not as_dtype(input_types[position]).is_compatible_with(tensor.dtype):
                 raise TypeError(f"Input {position} of {op_type} must be {input_types[position]!r}, but is {tensor!r}.")
         encoded = {key: schema.encode_attr(key, _plain_value(value)) for key, value in (attrs or {}).items()}
@@ -331,6 +332,15 @@ class Graph:
         similar = next((name for name in names if name.lower().endswith(missing.lower())), None)
         return "" if similar is None or not missing else f" Did you mean '{similar}'?"
 
+    def _adopt(self, tensor: Tensor) -> Tensor:
+        """Returns a tensor as this graph's operations may take it. A function's body captures those from outside."""
+        self._require_own(tensor)
+        return tensor
+
+    def _outside_functions(self) -> AbstractContextManager[None]:
+        """Returns a context in which new operations go into the graph that encloses all functions being traced."""
+        return contextlib.nullcontext()
+
     def _require_own(self, element: Tensor | Operation) -> None:
         if element._graph is not self:
             raise ValueError(
@@ -388,7 +398,12 @@ def reset_default_graph() -> None:
 
 
 def graph_of(values: Iterable[Any]) -> Graph:
-    """Returns the one graph that the tensors, operations and variables among `values` are in, or else the default."""
+    """Returns the one graph that the tensors, operations and variables among `values` are in, or else the default.
+
+    While a function is traced it is always that function's body, which captures what comes from outside.
+    """
+    if stacks.graphs and stacks.graphs[-1].building_function:
+        return stacks.graphs[-1]
     graph = None
     for value in values:
         element = value

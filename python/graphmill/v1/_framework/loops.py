@@ -161,8 +161,7 @@ class _Loop:
                 raise ValueError(f"cond must return a scalar, but returned {predicate!r}. Try tf.reduce_any.")
             if self._limit is not None:
                 predicate = (self._core.in_condition(self._graph, 0) < self._limit) & predicate
-            self._graph._require_own(predicate)
-            self._core.set_condition(self._graph, predicate)
+            self._core.set_condition(self._graph, self._graph._adopt(predicate))
 
     def build_body(self, body: Callable[..., Any], back_prop: bool) -> Any:
         """Returns the loop's results, nested as the body nests its own."""
@@ -183,8 +182,7 @@ class _Loop:
         return results
 
     def _add_variable(self, initial: Tensor, invariant: TensorShape) -> int:
-        self._graph._require_own(initial)
-        return self._core.add_variable(self._graph, initial, encode_shape(invariant))
+        return self._core.add_variable(self._graph, self._graph._adopt(initial), encode_shape(invariant))
 
     def _set_next(self, position: str, numbers: list[int], leaf: Any) -> None:
         parts = _parts(leaf)
@@ -192,8 +190,7 @@ class _Loop:
             before = nest.flatten(self._loop_vars)[self._positions.index(position)]
             raise ValueError(f"The loop variable enters the loop as {before}, but the body returns {leaf}.")
         for number, part in zip(numbers, parts):
-            tensor = _converted(part, self._core.in_body(self._graph, number).dtype)
-            self._graph._require_own(tensor)
+            tensor = self._graph._adopt(_converted(part, self._core.in_body(self._graph, number).dtype))
             try:
                 self._core.set_next(self._graph, number, tensor)
             except TypeError as error:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -81,6 +82,8 @@ def container(container_name: str) -> AbstractContextManager[str]:
 
 
 @export("init_scope")
-def init_scope() -> AbstractContextManager[None]:
-    """Builds outside any branch, loop and control dependencies, as a variable's initialiser must."""
-    return get_default_graph().control_dependencies(None)
+@contextlib.contextmanager
+def init_scope() -> Iterator[None]:
+    """Builds outside any function, branch, loop and control dependencies, as a variable's initialiser must."""
+    with get_default_graph()._outside_functions(), get_default_graph().control_dependencies(None):
+        yield

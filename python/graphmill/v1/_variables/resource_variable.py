@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
+from graphmill.v1._framework.graph import graph_of
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
@@ -30,14 +31,16 @@ class ResourceVariable(Variable):
         self._fetched = apply_tensor_op("ReadVariableOp", self._source, name="Read/ReadVariableOp", dtype=dtype)
 
     def _read(self, op_type: str, *inputs: TensorLike, **keywords: Any) -> Tensor:
-        with self.graph.control_dependencies([] if self._last_write is None else [self._last_write]):
+        graph = graph_of([self._source])
+        write = self._last_write
+        with graph.control_dependencies([write] if write is not None and write.graph is graph else []):
             return apply_tensor_op(op_type, self._source, *inputs, **keywords)
 
     def _update(self, reference_op: str, *inputs: TensorLike, name: str | None, **attrs: Any) -> Any:
         op_type = f"{reference_op}VariableOp" if reference_op.startswith("Assign") else f"Resource{reference_op}"
         if not reference_op.startswith("ScatterNd"):
             attrs.pop("use_locking", None)
-        with self.graph.as_default():
+        with graph_of([self._source]).as_default():
             value = convert_to_tensor(inputs[-1], self.dtype)
         # As in TensorFlow, an update of an update's result does not run the earlier one.
         return UpdatedVariable(self, apply_op(op_type, self._source, *inputs[:-1], value, name=name, **attrs))

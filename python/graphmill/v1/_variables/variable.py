@@ -10,7 +10,8 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework.conversion import convert_to_tensor, register_tensor_conversion_function
 from graphmill.v1._framework.dtypes import DType
-from graphmill.v1._framework.graph import Graph
+from graphmill.v1._framework.function_graph import FunctionGraph
+from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.operation import Operation
@@ -44,6 +45,8 @@ class Variable(TensorOperators):
     _source: Tensor  # The reference or the handle.
     _initializer: Operation
     _fetched: Tensor
+
+    _is_made_in_function = False
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         """Chooses between the two kinds of variable."""
@@ -93,9 +96,11 @@ class Variable(TensorOperators):
         self._aggregation = VariableAggregation(aggregation)
         self._trainable = is_trainable(trainable, self._synchronization)
 
-        graph_hints = [] if callable(initial_value) else [initial_value]
-        with name_scope(name, "Variable", graph_hints) as scope, init_scope():
-            self._initial_value = _build_initial_value(initial_value, dtype, scope)
+        default_graph = get_default_graph()
+        self._is_made_in_function = default_graph.building_function
+        graph_hints = [] if callable(initial_value) or self._is_made_in_function else [initial_value]
+        with default_graph._outside_functions(), name_scope(name, "Variable", graph_hints) as scope, init_scope():
+            self._initial_value = _outside_functions(_build_initial_value(initial_value, dtype, scope), scope)
             self._declare(scope, shape, validate_shape)
         self._source.op._variable = self
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
@@ -315,6 +320,13 @@ def _build_initial_value(initial_value: Any, dtype: DTypeLike | None, scope: str
             "cannot reach it. Pass a function that builds it, as in tf.Variable(lambda: ...)."
         )
     return tensor
+
+
+def _outside_functions(initial_value: Tensor, scope: str) -> Tensor:
+    graph = initial_value.graph
+    if isinstance(graph, FunctionGraph):
+        return graph.lift(initial_value, f"The initial value of variable '{scope[:-1]}'")
+    return initial_value
 
 
 def _convert(variable: Variable, dtype: DType | None = None, name: str | None = None, as_ref: bool = False) -> Tensor:
