@@ -28,8 +28,9 @@ void end_deflating(z_stream* stream) {
 int wrapper_bits(Compression compression) { return compression == Compression::kGzip ? kGzipWrapper : 0; }
 
 Compression compression_of(std::array<unsigned char, 2> start) {
-  if (start[0] == 0x1f && start[1] == 0x8b)
+  if (start[0] == 0x1f && start[1] == 0x8b) {
     return Compression::kGzip;
+  }
   const bool is_zlib = (start[0] & 0x8f) == Z_DEFLATED && (start[0] * 256 + start[1]) % 31 == 0;
   return is_zlib ? Compression::kZlib : Compression::kNone;
 }
@@ -38,15 +39,17 @@ Compression compression_of(std::array<unsigned char, 2> start) {
 
 Compression parse_compression(std::string_view name) {
   for (const Compression compression : {Compression::kNone, Compression::kZlib, Compression::kGzip}) {
-    if (name == compression_name(compression))
+    if (name == compression_name(compression)) {
       return compression;
+    }
   }
   invalid("The compression type must be '', 'ZLIB' or 'GZIP', but it is '", name, "'");
 }
 
 const char* compression_name(Compression compression) {
-  if (compression == Compression::kNone)
+  if (compression == Compression::kNone) {
     return "";
+  }
   return compression == Compression::kZlib ? "ZLIB" : "GZIP";
 }
 
@@ -56,8 +59,9 @@ void check_compression(const InputFile& file, Compression claimed) {
     return;
   }
   const Compression actual = compression_of(start);
-  if (actual == claimed)
+  if (actual == claimed) {
     return;
+  }
   const auto describe = [](Compression compression) {
     return compression == Compression::kNone ? "uncompressed" : text(compression_name(compression), "-compressed");
   };
@@ -67,13 +71,15 @@ void check_compression(const InputFile& file, Compression claimed) {
 
 Inflater::Inflater(Compression compression)
     : stream_(new z_stream{}, end_inflating), compression_(compression), input_(kChunkBytes, '\0') {
-  if (inflateInit2(stream_.get(), MAX_WBITS + wrapper_bits(compression)) != Z_OK)
+  if (inflateInit2(stream_.get(), MAX_WBITS + wrapper_bits(compression)) != Z_OK) {
     throw std::bad_alloc();
+  }
 }
 
 bool Inflater::refill(const InputFile& file) {
-  if (file_offset_ == 0)
+  if (file_offset_ == 0) {
     check_compression(file, compression_);
+  }
   stream_->avail_in = file.read_at(file_offset_, input_);
   stream_->next_in = reinterpret_cast<const Bytef*>(input_.data());
   file_offset_ += stream_->avail_in;
@@ -86,8 +92,9 @@ size_t Inflater::read(const InputFile& file, std::span<char> into) {
   while (done < into.size() && damage_.empty()) {
     const bool has_input = stream.avail_in > 0 || refill(file);
     if (is_between_members_) {  // `cat` joins compressed files, and tapes and some servers pad them with zeros.
-      if (!has_input)
+      if (!has_input) {
         break;
+      }
       if (*stream.next_in == 0) {
         ++stream.next_in;
         --stream.avail_in;
@@ -99,8 +106,9 @@ size_t Inflater::read(const InputFile& file, std::span<char> into) {
     stream.next_out = reinterpret_cast<Bytef*>(into.data() + done);
     stream.avail_out = room;
     const bool was_at_flush_point = stream.data_type == kAtFlushPoint && stream.total_out > 0;
-    if (!has_input && was_at_flush_point)
+    if (!has_input && was_at_flush_point) {
       break;  // Its writer has flushed it and still has it open.
+    }
     const int status = inflate(&stream, Z_NO_FLUSH);
     done += room - stream.avail_out;
     is_between_members_ = status == Z_STREAM_END;

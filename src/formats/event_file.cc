@@ -24,8 +24,9 @@ void EventWriter::start_file() {
     try {
       records_.emplace(path_, Compression::kNone, DeflateOptions(), WriteMode::kMustBeNew);
     } catch (const Error& error) {
-      if (error.code != ErrorCode::kAlreadyExists)
+      if (error.code != ErrorCode::kAlreadyExists) {
         throw;
+      }
     }
   }
   tensorflow::Event version;
@@ -35,8 +36,9 @@ void EventWriter::start_file() {
 }
 
 void EventWriter::write(std::string_view event) {
-  if (!records_)
+  if (!records_) {
     start_file();
+  }
   try {
     records_->write(event);
     records_->flush();
@@ -47,8 +49,9 @@ void EventWriter::write(std::string_view event) {
 }
 
 void EventWriter::close() {
-  if (records_)
+  if (records_) {
     records_->close();
+  }
   records_.reset();
 }
 

@@ -14,21 +14,24 @@ namespace {
 // The "e" of each mode keeps the file from child processes.
 std::unique_ptr<std::FILE, FileCloser> open_or_fail(const std::string& path, const char* mode) {
   std::unique_ptr<std::FILE, FileCloser> file(std::fopen(local_path(path).c_str(), mode));
-  if (!file)
+  if (!file) {
     fail_on_path(path, errno);
+  }
   return file;
 }
 
 const char* stdio_mode(WriteMode mode) {
-  if (mode == WriteMode::kAppend)
+  if (mode == WriteMode::kAppend) {
     return "ae";
+  }
   return mode == WriteMode::kMustBeNew ? "wxe" : "we";
 }
 
 struct stat status_of(std::FILE* file, const std::string& path) {
   struct stat status {};
-  if (fstat(fileno(file), &status) != 0)
+  if (fstat(fileno(file), &status) != 0) {
     fail_on_path(path, errno);
+  }
   return status;
 }
 
@@ -43,8 +46,9 @@ void FileCloser::operator()(std::FILE* file) const { static_cast<void>(std::fclo
 
 InputFile::InputFile(std::string path) : path_(std::move(path)), file_(open_or_fail(path_, "re")) {
   const mode_t kind = status_of(file_.get(), path_).st_mode;
-  if (S_ISDIR(kind))
+  if (S_ISDIR(kind)) {
     fail_on_path(path_, EISDIR);
+  }
   is_regular_ = S_ISREG(kind);
 }
 
@@ -57,8 +61,9 @@ size_t InputFile::read_at(uint64_t offset, std::span<char> into) const {
     const std::span<char> rest = into.subspan(done);
     const ssize_t count = is_regular_ ? pread(descriptor, rest.data(), rest.size(), static_cast<off_t>(offset + done))
                                       : read(descriptor, rest.data(), rest.size());
-    if (count == 0)
+    if (count == 0) {
       break;
+    }
     if (count > 0) {
       done += count;
     } else if (errno != EINTR) {
@@ -76,8 +81,9 @@ void InputFile::read_exactly(uint64_t offset, std::span<char> into) const {
 
 std::string InputFile::read_exactly(uint64_t offset, uint64_t count) const {
   const uint64_t total = size();
-  if (offset > total || count > total - offset)
+  if (offset > total || count > total - offset) {
     fail_as_too_short(*this, offset, count);
+  }
   std::string bytes(count, '\0');
   read_exactly(offset, bytes);
   return bytes;
@@ -85,37 +91,43 @@ std::string InputFile::read_exactly(uint64_t offset, uint64_t count) const {
 
 OutputFile::OutputFile(std::string path, WriteMode mode)
     : path_(std::move(path)), file_(open_or_fail(path_, stdio_mode(mode))) {
-  if (mode == WriteMode::kAppend)
+  if (mode == WriteMode::kAppend) {
     position_ = status_of(file_.get(), path_).st_size;
+  }
 }
 
 std::FILE* OutputFile::open_file() const {
-  if (!file_)
+  if (!file_) {
     fail(ErrorCode::kFailedPrecondition, "'", path_, "' was closed, so nothing more can be written to it");
+  }
   return file_.get();
 }
 
 void OutputFile::write(std::string_view bytes) {
   std::FILE* file = open_file();
-  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size())
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) {
     fail_on_path(path_, errno);
+  }
   position_ += bytes.size();
 }
 
 void OutputFile::flush() {
-  if (std::fflush(open_file()) != 0)
+  if (std::fflush(open_file()) != 0) {
     fail_on_path(path_, errno);
+  }
 }
 
 void OutputFile::sync() {
   flush();
-  if (fsync(fileno(file_.get())) != 0 && errno != EINVAL)
+  if (fsync(fileno(file_.get())) != 0 && errno != EINVAL) {
     fail_on_path(path_, errno);  // A pipe gives EINVAL.
+  }
 }
 
 void OutputFile::close() {
-  if (file_ && std::fclose(file_.release()) != 0)
+  if (file_ && std::fclose(file_.release()) != 0) {
     fail_on_path(path_, errno);
+  }
 }
 
 std::string read_file(const std::string& path) {

@@ -20,8 +20,9 @@ namespace fs = std::filesystem;
 constexpr const char* kWildcards = "*?[\\";
 
 void check(const std::error_code& error, const std::string& path) {
-  if (error)
+  if (error) {
     fail_on_path(path, error.value());
+  }
 }
 
 std::vector<std::string> names_in(const std::string& directory, std::error_code& error) {
@@ -46,14 +47,16 @@ void add_matches(const std::string& directory, std::string_view pattern, std::ve
     }
   };
   if (first.find_first_of(kWildcards) == std::string::npos) {
-    if (path_exists(join_path(directory, first)))
+    if (path_exists(join_path(directory, first))) {
       descend(first);
+    }
     return;
   }
   std::error_code ignored;
   for (const std::string& name : names_in(directory, ignored)) {
-    if (fnmatch(first.c_str(), name.c_str(), 0) == 0)
+    if (fnmatch(first.c_str(), name.c_str(), 0) == 0) {
       descend(name);
+    }
   }
 }
 
@@ -61,8 +64,9 @@ void add_matches(const std::string& directory, std::string_view pattern, std::ve
 
 FileStatus file_status(const std::string& path) {
   struct stat status {};
-  if (stat(local_path(path).c_str(), &status) != 0)
+  if (stat(local_path(path).c_str(), &status) != 0) {
     fail_on_path(path, errno);
+  }
   return {status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec, S_ISDIR(status.st_mode)};
 }
 
@@ -81,55 +85,65 @@ std::vector<std::string> list_directory(const std::string& path) {
 }
 
 std::vector<std::string> matching_paths(const std::string& pattern) {
-  if (local_path(pattern).empty() || pattern.ends_with('/'))
+  if (local_path(pattern).empty() || pattern.ends_with('/')) {
     return {};
+  }
   const size_t slash = pattern.rfind('/', pattern.find_first_of(kWildcards));
   const std::string directory = slash == std::string::npos ? "." : pattern.substr(0, slash + 1);
-  if (access(local_path(directory).c_str(), X_OK) != 0)
+  if (access(local_path(directory).c_str(), X_OK) != 0) {
     fail_on_path(directory_of(directory), errno);
+  }
   std::vector<std::string> matches;
-  add_matches(directory, std::string_view(pattern).substr(slash + 1), matches);
+  add_matches(directory, pattern.substr(slash + 1), matches);
   std::ranges::sort(matches);
   return matches;
 }
 
 void make_directory(const std::string& path) {
-  if (mkdir(local_path(path).c_str(), 0777) == 0)
+  if (mkdir(local_path(path).c_str(), 0777) == 0) {
     return;
+  }
   const int error_number = errno;
-  if (!is_directory(path))
+  if (!is_directory(path)) {
     fail_on_path(path, error_number);
+  }
 }
 
 void make_directories(const std::string& path) {
-  if (path.empty())
+  if (path.empty()) {
     return;
+  }
   std::error_code error;
   fs::create_directories(local_path(path), error);
   check(error, path);
 }
 
 void remove_file(const std::string& path) {
-  if (unlink(local_path(path).c_str()) != 0)
+  if (unlink(local_path(path).c_str()) != 0) {
     fail_on_path(path, errno);
+  }
 }
 
 void remove_tree(const std::string& path) {
   std::error_code error;
   const uintmax_t removed = fs::remove_all(local_path(path), error);
   check(error, path);
-  if (removed == 0)
+  if (removed == 0) {
     fail_on_path(path, ENOENT);
+  }
 }
 
 void copy_file(const std::string& from, const std::string& to) {
-  if (file_status(from).is_directory)
+  if (file_status(from).is_directory) {
     fail_on_path(from, EISDIR);
-  if (is_directory(to))
+  }
+  if (is_directory(to)) {
     fail_on_path(to, EISDIR);
+  }
   std::error_code error;
-  if (fs::equivalent(local_path(from), local_path(to), error))
+  if (fs::equivalent(local_path(from), local_path(to), error)) {
     return;
+  }
   fs::copy_file(local_path(from), local_path(to), fs::copy_options::overwrite_existing, error);
   check(error, text(from, " -> ", to));
 }
@@ -144,8 +158,9 @@ void replace_file(const std::string& from, const std::string& to) {
   rename_path(from, to);
   // Some file systems cannot sync a directory. The rename stands all the same.
   const int directory = open(local_path(join_path(directory_of(to), ".")).c_str(), O_RDONLY | O_CLOEXEC);
-  if (directory < 0)
+  if (directory < 0) {
     return;
+  }
   fsync(directory);
   close(directory);
 }

@@ -56,8 +56,9 @@ std::string local_path(std::string_view path) {
     invalid("A path cannot hold a NUL byte, but one follows '", path.substr(0, nul), "'");
   }
   const size_t separator = path.find("://");
-  if (separator == std::string_view::npos || !is_scheme(path.substr(0, separator)))
+  if (separator == std::string_view::npos || !is_scheme(path.substr(0, separator))) {
     return std::string(path);
+  }
   const std::string_view scheme = path.substr(0, separator);
   if (scheme != "file") {
     fail(ErrorCode::kUnimplemented, "File system scheme '", scheme, "' not implemented: graphmill opens local files ",
@@ -68,8 +69,9 @@ std::string local_path(std::string_view path) {
 
 std::string_view directory_of(std::string_view path) {
   const size_t slash = path.rfind('/');
-  if (slash == std::string_view::npos)
+  if (slash == std::string_view::npos) {
     return {};
+  }
   return path.substr(0, std::max<size_t>(slash, 1));
 }
 

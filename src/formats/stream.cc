@@ -12,8 +12,9 @@ namespace {
 constexpr size_t kBufferBytes = size_t{64} << 10;
 
 std::optional<Deflater> deflater_for(Compression compression, const DeflateOptions& options) {
-  if (compression == Compression::kNone)
+  if (compression == Compression::kNone) {
     return std::nullopt;
+  }
   return Deflater(compression, options);
 }
 
@@ -21,8 +22,9 @@ std::optional<Deflater> deflater_for(Compression compression, const DeflateOptio
 
 InputStream::InputStream(std::string path, Compression compression)
     : file_(std::move(path)), compression_(compression), buffer_(kBufferBytes, '\0') {
-  if (compression != Compression::kNone)
+  if (compression != Compression::kNone) {
     inflater_.emplace(compression);
+  }
 }
 
 // Only once the buffer is used up.
@@ -33,8 +35,9 @@ size_t InputStream::read_unbuffered(std::span<char> into) {
 }
 
 std::string_view InputStream::peek() {
-  if (consumed_ == filled_)
+  if (consumed_ == filled_) {
     filled_ = read_unbuffered(buffer_);
+  }
   return {buffer_.data() + consumed_, filled_ - consumed_};
 }
 
@@ -50,8 +53,9 @@ size_t InputStream::read(std::span<char> into) {
       count = peek().copy(rest.data(), rest.size());
       consumed_ += count;
     }
-    if (count == 0)
+    if (count == 0) {
       break;
+    }
     done += count;
   }
   return done;
@@ -59,8 +63,9 @@ size_t InputStream::read(std::span<char> into) {
 
 std::string InputStream::read_up_to(uint64_t count) {
   uint64_t step = kBufferBytes;
-  if (count > step && !inflater_)
+  if (count > step && !inflater_) {
     step += std::max(file_.size(), position()) - position();
+  }
   std::string bytes;
   while (bytes.size() < count) {
     const size_t had = bytes.size();
@@ -68,8 +73,9 @@ std::string InputStream::read_up_to(uint64_t count) {
     bytes.resize(had + wanted);
     const size_t got = read(std::span(bytes).subspan(had));
     bytes.resize(had + got);
-    if (got < wanted)
+    if (got < wanted) {
       break;
+    }
   }
   return bytes;
 }
@@ -100,13 +106,15 @@ void InputStream::seek(uint64_t position) {
     consumed_ = position - buffer_position_;
     return;
   }
-  if (position < buffer_position_ && !file_.is_regular())
+  if (position < buffer_position_ && !file_.is_regular()) {
     invalid("'", path(), "' is a pipe, so it cannot be read again");
+  }
   if (file_.is_regular() && (!inflater_ || position < buffer_position_)) {
     filled_ = consumed_ = 0;
     buffer_position_ = inflater_ ? 0 : position;
-    if (inflater_)
+    if (inflater_) {
       inflater_.emplace(compression_);
+    }
   }
   skip(position - this->position());
 }
@@ -131,14 +139,16 @@ void OutputStream::write(std::string_view bytes) {
 }
 
 void OutputStream::flush() {
-  if (deflater_)
+  if (deflater_) {
     deflater_->flush(file_);
+  }
   file_.flush();
 }
 
 void OutputStream::close() {
-  if (std::optional<Deflater> deflater = std::exchange(deflater_, std::nullopt))
+  if (std::optional<Deflater> deflater = std::exchange(deflater_, std::nullopt)) {
     deflater->finish(file_);
+  }
   file_.close();
 }
 

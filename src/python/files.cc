@@ -72,8 +72,9 @@ void make_reader(RecordReader* reader, const nb::bytes& path, const std::string&
 
 nb::object read_record(RecordReader& reader) {
   std::string record;
-  if (!reader.read(record))
+  if (!reader.read(record)) {
     return nb::none();
+  }
   return to_bytes(record);
 }
 

@@ -31,8 +31,9 @@ class Buckets {
 
   double limit(size_t bucket) const {
     const size_t zero = positive_.size();
-    if (bucket == zero)
+    if (bucket == zero) {
       return 0;
+    }
     return bucket < zero ? -positive_[zero - 1 - bucket] : positive_[bucket - zero - 1];
   }
 
