@@ -9,7 +9,10 @@
 namespace graphmill::compile {
 namespace {
 
-bool calls_out(const Task& task) { return task.kind == TaskKind::kHost && task.node->def->calls_out; }
+// While an op waits, the thread that it waits for may change variables too.
+bool calls_out(const Task& task) {
+  return task.kind == TaskKind::kHost && (task.node->def->calls_out || task.node->def->may_block);
+}
 
 class InvariantFinder {
  public:

@@ -144,7 +144,7 @@ class Planner {
 
   HostCall host_call_of(const Task& task) {
     expect(task.writes.empty(), "only a lowering writes a variable");
-    HostCall call{.id = plan_.host_call_count++, .node = task.node, .operands = task.operands};
+    HostCall call{.id = plan_.host_call_count++, .node = task.node, .operands = task.operands, .part = task.part};
     for (Operand& operand : call.operands) {
       operand.id = operand.kind == Operand::Kind::kValue ? use_slot(operand.id) : operand.id;
     }

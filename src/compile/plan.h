@@ -40,6 +40,7 @@ struct HostCall {
   const Node* node;
   std::vector<Operand> operands;  // A value's id is its slot.
   std::vector<int> result_slots;  // None where nobody needs the result.
+  CallPart part = CallPart::kWhole;
 };
 
 struct Step;

@@ -44,7 +44,7 @@ class ReadyTasks {
 
   void require_all_finished(int frame) const {
     for (int task : graph_.frames[frame].tasks) {
-      if (waiting_[task] > 0) {
+      if (task < static_cast<int>(waiting_.size()) && waiting_[task] > 0) {  // Later tasks wait for nothing.
         invalid("the graph has a cycle: a loop needs one of its own results before it can start.");
       }
     }

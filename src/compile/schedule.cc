@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compile/blocking_tasks.h"
 #include "compile/ready_tasks.h"
 #include "graph/op_def.h"
 
@@ -11,7 +12,7 @@ namespace {
 
 class Scheduler {
  public:
-  explicit Scheduler(TaskGraph& graph) : graph_(graph), ready_(graph), stage_of_(graph.tasks.size(), kNone) {}
+  explicit Scheduler(TaskGraph& graph) : graph_(graph), ready_(graph), blocking_(graph), stage_of_(graph.tasks.size(), kNone) {}
 
   Schedule run() {
     schedule_.is_foldable = find_foldable(graph_);
@@ -52,6 +53,8 @@ class Scheduler {
     const Task& task = graph_.tasks[id];
     if (task.kind == TaskKind::kPassive) {
       passive_.push_back(id);
+    } else if (blocking_.may_block(id) && !blocking_.should_split(id)) {
+      blocking_.add_ready(id);
     } else if (task.kind == TaskKind::kHost && (task.node->def->light_kernel || task.is_invariant)) {
       eager_.push(id);
     } else if (task.kind == TaskKind::kHost || task.kind == TaskKind::kLoop) {
@@ -104,6 +107,31 @@ class Scheduler {
     while (!queue.empty()) {
       int task = queue.top();
       queue.pop();
+      if (blocking_.should_split(task)) {
+        place_start_of(task, stages);
+      } else {
+        place(task, stages.emplace_back());
+      }
+      ++stage_count_;
+    }
+  }
+
+  // A new task takes over the operands. The old one keeps the dependents, and is left to wait.
+  void place_start_of(int giver, std::vector<Stage>& stages) {
+    Task start = graph_.tasks[giver];
+    start.part = CallPart::kStart;
+    start.dependencies.clear();
+    graph_.tasks[giver].part = CallPart::kFinish;
+    graph_.tasks[giver].operands.clear();
+    stages.push_back({graph_.add_task(std::move(start))});
+    stage_of_.push_back(stage_count_);
+    schedule_.is_foldable.push_back(false);
+    blocking_.start(giver);
+    blocking_.add_ready(giver);
+  }
+
+  void place_blocking(std::vector<Stage>& stages) {
+    for (int task : blocking_.take_next()) {
       place(task, stages.emplace_back());
       ++stage_count_;
     }
@@ -114,19 +142,21 @@ class Scheduler {
   }
 
   // Lowered work goes before host kernels, so that as little as possible meets the shapes that those make. Reading a
-  // TensorArray is the exception, since going first saves a loop's body a segment.
+  // TensorArray is the exception, since going first saves a loop's body a segment. What may block goes last.
   void schedule_frame(int frame) {
     std::vector<Stage>& stages = schedule_.frames.emplace_back();
     ready_.start(frame, [this](int task) { push(task); });
     drain_passive();
-    while (!eager_.empty() || !lowered_.empty() || !alone_.empty()) {
+    while (!eager_.empty() || !lowered_.empty() || !alone_.empty() || blocking_.has_ready()) {
       if (!eager_.empty() && !has_invariant_work()) {
         place_each(eager_, stages);
       } else if (!lowered_.empty()) {
         stages.push_back(take_segment());
         ++stage_count_;
-      } else {
+      } else if (!alone_.empty()) {
         place_each(alone_, stages);
+      } else {
+        place_blocking(stages);
       }
     }
     ready_.require_all_finished(frame);
@@ -199,6 +229,7 @@ class Scheduler {
 
   TaskGraph& graph_;
   ReadyTasks ready_;
+  BlockingTasks blocking_;
   Schedule schedule_;
   std::vector<int> stage_of_;
   int stage_count_ = 0;

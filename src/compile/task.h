@@ -32,6 +32,9 @@ enum class TaskKind : uint8_t {
   kLoop,
 };
 
+// An op that gives to a queue may be split, so that others run between its offer and its wait.
+enum class CallPart : uint8_t { kWhole, kStart, kFinish };
+
 struct Task {
   TaskKind kind = TaskKind::kPassive;
   int id = kNone;
@@ -47,6 +50,7 @@ struct Task {
   bool reads_final_state = false;
   bool is_demanded = false;   // It is a target or a control input, so its result counts as used.
   bool is_invariant = false;  // It gives the same in every iteration of its loop, so only the first runs it.
+  CallPart part = CallPart::kWhole;
   int superseded_by = kNone;  // Of a snapshot: the write that must wait for it.
 };
 

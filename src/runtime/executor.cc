@@ -242,6 +242,18 @@ void Executor::call_host_kernel(const Node& node, HostCallState& state) {
   }
 }
 
+void Executor::call_part(const compile::HostCall& call, HostCallState& state) {
+  if (call.part == compile::CallPart::kWhole) {
+    call_host_kernel(*call.node, state);
+  } else if (call.part == compile::CallPart::kStart) {
+    WaitCatcher catcher;
+    call_host_kernel(*call.node, state);
+    waits_[call.node] = std::move(catcher.caught);
+  } else if (std::unique_ptr<PendingWait> wait = std::move(waits_[call.node])) {
+    wait->finish([this] { interruption_.check_now(); });
+  }
+}
+
 void Executor::run_action(const compile::HostCall& call) {
   HostCallState& state = state_.host_calls[call.id];
   const compile::Plan& plan = prepared_.plan;
@@ -258,7 +270,7 @@ void Executor::run_action(const compile::HostCall& call) {
         compile::fail_without_value((is_variable ? plan.variables : plan.snapshot_sources)[operand.id]);
       }
     }
-    call_host_kernel(*call.node, state);
+    call_part(call, state);
   } catch (Error& error) {
     if (error.is_explained && error.origin == kNoOrigin) {  // It arose in a function or a dataset.
       error.origin = call.node->id;

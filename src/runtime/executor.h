@@ -1,6 +1,9 @@
 // Carries out one run of a plan.
 #pragma once
 
+#include <map>
+
+#include "graph/pending_wait.h"
 #include "runtime/interruption.h"
 #include "runtime/prepared_run.h"
 
@@ -33,6 +36,7 @@ class Executor {
   void deliver_replacements(const compile::Segment& segment, SegmentState& state);
   [[noreturn]] void fail_in(const compile::Segment& segment, Error& error);
   void call_host_kernel(const Node& node, HostCallState& state);
+  void call_part(const compile::HostCall& call, HostCallState& state);
   std::vector<Tensor> take_results();
 
   const PreparedRun& prepared_;
@@ -41,6 +45,7 @@ class Executor {
   compile::Workspace& workspace_;
   SessionStore& store_;
   Interruption& interruption_;
+  std::map<const Node*, std::unique_ptr<PendingWait>> waits_;  // Of the calls that have started and not finished.
   bool optimize_;
   bool has_finished_ = false;
   // Whether a slot may share its elements with a variable, which must then not be updated under it.
