@@ -294,7 +294,7 @@ class Raiser {
     }
     auto first_ref = std::find_if(node.input_args.begin(), node.input_args.end(), [](auto* a) { return a->is_ref; });
     for (Output output : node.all_outputs()) {
-      if (output.info().is_ref && first_ref != node.input_args.end()) {  // An older handle refers to no variable.
+      if (output.info().is_ref) {
         task.results.push_back(kNone);
         define(output, source_of(node.inputs.at(first_ref - node.input_args.begin())));
       } else {

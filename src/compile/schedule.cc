@@ -12,7 +12,8 @@ namespace {
 
 class Scheduler {
  public:
-  explicit Scheduler(TaskGraph& graph) : graph_(graph), ready_(graph), blocking_(graph), stage_of_(graph.tasks.size(), kNone) {}
+  explicit Scheduler(TaskGraph& graph)
+      : graph_(graph), ready_(graph), blocking_(graph), stage_of_(graph.tasks.size(), kNone) {}
 
   Schedule run() {
     schedule_.is_foldable = find_foldable(graph_);

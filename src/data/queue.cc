@@ -43,7 +43,8 @@ void append_text(std::string& out, const QueueSpec& spec) {
 // The tuples of one enqueue that have not found room yet.
 class Queue::Offer final : public PendingWait {
  public:
-  Offer(std::shared_ptr<Queue> queue, std::vector<Tuple> tuples) : tuples(std::move(tuples)), queue_(std::move(queue)) {}
+  Offer(std::shared_ptr<Queue> queue, std::vector<Tuple> tuples)
+      : tuples(std::move(tuples)), queue_(std::move(queue)) {}
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
 
@@ -56,9 +57,11 @@ class Queue::Offer final : public PendingWait {
 
   void finish(InterruptionCheck check) override {
     std::unique_lock lock(queue_->mutex_);
-    wait_until(lock, changed, [this] { return is_accepted() || is_cancelled; }, check);
+    wait_until(
+        lock, changed, [this] { return is_accepted() || is_cancelled; }, check);
     if (is_cancelled) {
-      fail(ErrorCode::kCancelled, "Enqueue operation was cancelled: ", queue_->title(), " was closed while it was full.");
+      fail(ErrorCode::kCancelled, "Enqueue operation was cancelled: ", queue_->title(),
+           " was closed while it was full.");
     }
   }
 
@@ -103,7 +106,8 @@ std::vector<Tuple> Queue::dequeue(int64_t count, bool allows_fewer, Interruption
   requests_.push_back(&request);
   try {
     serve();
-    wait_until(lock, request.changed, [&request] { return request.is_done; }, check);
+    wait_until(
+        lock, request.changed, [&request] { return request.is_done; }, check);
   } catch (...) {
     requests_.remove(&request);
     put_back(request);
@@ -119,7 +123,8 @@ std::vector<Tuple> Queue::dequeue(int64_t count, bool allows_fewer, Interruption
 
 Tuple Queue::peek(int64_t index, InterruptionCheck check) {
   std::unique_lock lock(mutex_);
-  wait_until(lock, has_grown_, [&] { return index < stored(); }, check);
+  wait_until(
+      lock, has_grown_, [&] { return index < stored(); }, check);
   return tuples_[index];
 }
 

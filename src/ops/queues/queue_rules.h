@@ -13,12 +13,11 @@ inline constexpr std::string_view kSharingAttrs = "container: string = '', share
 // Each op comes twice: with a resource handle and a name that ends in V2, and with the older handle of two strings.
 struct HandleVersion {
   std::string_view suffix;
-  std::string_view input;
-  std::string_view output;
+  std::string_view dtype;
 };
 inline constexpr std::array<HandleVersion, 2> kHandleVersions = {{
-    {"V2", "resource", "resource"},
-    {"", "string", "ref string"},
+    {"V2", "resource"},
+    {"", "string"},
 }};
 
 void handle_shape(ShapeContext& c);

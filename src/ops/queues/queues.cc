@@ -47,7 +47,7 @@ QueueSpec spec_of(const Node& node, QueueKind kind) {
 void add_queue(OpRegistry& ops, const HandleVersion& version, QueueKind kind, std::string_view attrs) {
   ops.add({
       .name = text(kind, version.suffix),
-      .schema = text("(; ", attrs, ", ", kSharingAttrs, ") -> (handle: ", version.output, ")"),
+      .schema = text("(; ", attrs, ", ", kSharingAttrs, ") -> (handle: ", version.dtype, ")"),
       .is_stateful = true,
       .shape = handle_shape,
       .gradient = no_gradient,
@@ -66,7 +66,7 @@ void add_version(OpRegistry& ops, const HandleVersion& version) {
             "component_types: list(type) = [], shapes: list(shape), capacity: int = -1");
   ops.add({
       .name = text("QueueClose", version.suffix),
-      .schema = text("(handle: ", version.input, "; cancel_pending_enqueues: bool = false) -> ()"),
+      .schema = text("(handle: ", version.dtype, "; cancel_pending_enqueues: bool = false) -> ()"),
       .is_stateful = true,
       .kernel = [](KernelContext& c) -> Tensors {
         queue_at(c, 0)->close(c.attr("cancel_pending_enqueues").as_bool());
@@ -75,15 +75,17 @@ void add_version(OpRegistry& ops, const HandleVersion& version) {
   });
   ops.add({
       .name = text("QueueSize", version.suffix),
-      .schema = text("(handle: ", version.input, ") -> (size: int32)"),
+      .schema = text("(handle: ", version.dtype, ") -> (size: int32)"),
       .is_stateful = true,
       .shape = scalar_outputs,
       .gradient = no_gradient,
-      .kernel = [](KernelContext& c) -> Tensors { return {Tensor::of_ints(DType::kInt32, {}, {queue_at(c, 0)->size()})}; },
+      .kernel = [](KernelContext& c) -> Tensors {
+        return {Tensor::of_ints(DType::kInt32, {}, {queue_at(c, 0)->size()})};
+      },
   });
   ops.add({
       .name = text("QueueIsClosed", version.suffix),
-      .schema = text("(handle: ", version.input, ") -> (is_closed: bool)"),
+      .schema = text("(handle: ", version.dtype, ") -> (is_closed: bool)"),
       .is_stateful = true,
       .shape = scalar_outputs,
       .gradient = no_gradient,
@@ -99,7 +101,7 @@ void add_ops(OpRegistry& ops) {
   }
   ops.add({
       .name = "FakeQueue",
-      .schema = "(resource: resource) -> (handle: ref string)",
+      .schema = "(resource: resource) -> (handle: string)",
       .is_stateful = true,
       .shape = handle_shape,
       .kernel = [](KernelContext& c) -> Tensors { return {handle_to(queue_at(c, 0), DType::kString)}; },

@@ -145,8 +145,8 @@ void batch_shapes(ShapeContext& c, bool allows_fewer) {
 }
 
 void add_version(OpRegistry& ops, const HandleVersion& version) {
-  std::string gives =
-      text("(handle: ", version.input, ", components: Tcomponents; timeout_ms: int = -1) -> () where Tcomponents: list any");
+  std::string gives = text("(handle: ", version.dtype,
+                           ", components: Tcomponents; timeout_ms: int = -1) -> () where Tcomponents: list any");
   std::string taken = "; timeout_ms: int = -1) -> (components: component_types) where component_types: list any";
   auto add = [&](std::string_view name, std::string schema, ShapeRule shape, HostKernel kernel) {
     ops.add({
@@ -161,12 +161,12 @@ void add_version(OpRegistry& ops, const HandleVersion& version) {
   };
   add("QueueEnqueue", gives, nullptr, enqueue_one);
   add("QueueEnqueueMany", gives, nullptr, enqueue_rows);
-  add("QueueDequeue", text("(handle: ", version.input, taken), element_shapes, [](KernelContext& c) -> Tensors {
+  add("QueueDequeue", text("(handle: ", version.dtype, taken), element_shapes, [](KernelContext& c) -> Tensors {
     return std::move(dequeue_or_explain(*matching_queue(c, "component_types"), 1, false, c.interruption_check())[0]);
   });
   for (bool allows_fewer : {false, true}) {
     add(
-        allows_fewer ? "QueueDequeueUpTo" : "QueueDequeueMany", text("(handle: ", version.input, ", n: int32", taken),
+        allows_fewer ? "QueueDequeueUpTo" : "QueueDequeueMany", text("(handle: ", version.dtype, ", n: int32", taken),
         [allows_fewer](ShapeContext& c) { batch_shapes(c, allows_fewer); },
         [allows_fewer](KernelContext& c) { return dequeue_batch(c, allows_fewer); });
   }
