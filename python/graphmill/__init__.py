@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from graphmill._import_hook import install
+from graphmill._warnings import TrapWarning
 
 if _TYPE_CHECKING:
     from graphmill._numpy_function import numpy_function
 
-__all__ = ["__version__", "install", "numpy_function"]
+__all__ = ["TrapWarning", "__version__", "install", "numpy_function"]
 __version__ = "0.1.0"
 
 

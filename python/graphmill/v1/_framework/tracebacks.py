@@ -5,9 +5,12 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import sys
+import warnings
 from typing import Any, Callable, TypeVar, cast
 
 from graphmill._tracebacks import _PACKAGE_FOLDER
+from graphmill._warnings import TrapWarning
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -25,6 +28,14 @@ def drop_own_frames(error: BaseException) -> None:
     while entry is not None and is_own_file(entry.tb_frame.f_code.co_filename):
         entry = entry.tb_next
     error.__traceback__ = entry
+
+
+def warn_of_trap(message: str) -> None:
+    """Issues a TrapWarning at the innermost line of the user's program."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and is_own_file(frame.f_code.co_filename):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, TrapWarning, stacklevel=level)
 
 
 def entry_point(function: _Function) -> _Function:

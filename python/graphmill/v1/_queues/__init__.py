@@ -1,0 +1,1 @@
+"""Queues, readers, and the input pipelines that threads run through them."""
