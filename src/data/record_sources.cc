@@ -1,6 +1,7 @@
 #include "data/record_sources.h"
 
 #include "base/text.h"
+#include "formats/lines.h"
 #include "formats/records.h"
 
 namespace graphmill::data {
@@ -23,12 +24,13 @@ class OneRecord final : public RecordSource {
 
 class TextLines final : public RecordSource {
  public:
-  TextLines(const std::string& path, int64_t header_lines) : lines_(path), header_lines_(header_lines) {}
+  TextLines(const std::string& path, int64_t header_lines)
+      : lines_(path, Compression::kNone, formats::InnerReturns::kKeep), header_lines_(header_lines) {}
 
   bool read(Record& record) override {
-    while (lines_.read_line(record.value)) {
-      if (++number_ > header_lines_) {
-        record.key = text(lines_.path(), ":", number_);
+    while (lines_.next(record.value)) {
+      if (lines_.line_number() > header_lines_) {
+        record.key = text(lines_.path(), ":", lines_.line_number());
         return true;
       }
     }
@@ -36,9 +38,8 @@ class TextLines final : public RecordSource {
   }
 
  private:
-  InputStream lines_;
+  formats::LineReader lines_;
   int64_t header_lines_;
-  int64_t number_ = 0;
 };
 
 class TfRecords final : public RecordSource {

@@ -10,7 +10,6 @@ from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._loops.hook import SessionRunContext, SessionRunHook, SessionRunValues
 from graphmill.v1._loops.monitored_session import MonitoredSession
-from graphmill.v1._loops.new_checkpoints import checkpoints_iterator
 from graphmill.v1._loops.saving_hooks import writer_for
 from graphmill.v1._loops.scaffold import ChiefSessionCreator
 from graphmill.v1._loops.step_hooks import FinalOpsHook
@@ -104,7 +103,7 @@ def evaluate_once(
     hooks: Iterable[Any] | None = None,
     config: Any = None,
 ) -> Any:
-    """Restores a checkpoint, runs `eval_ops` until a hook or the input stops it, and returns the value of `final_ops`."""
+    """Restores a checkpoint, runs `eval_ops` until a hook or the input stops it, and returns `final_ops`' value."""
     creator = ChiefSessionCreator(scaffold, master, config, checkpoint_filename_with_path=checkpoint_path)
     final = FinalOpsHook(final_ops, final_ops_feed_dict)
     return _evaluate(creator, _counted(eval_ops), feed_dict, list(hooks or []), final)
@@ -128,7 +127,8 @@ def evaluate_repeatedly(
 ) -> Any:
     """Does what `evaluate_once` does for each new checkpoint in the directory, and returns the last result."""
     ops, hooks, final = _counted(eval_ops), list(hooks or []), FinalOpsHook(final_ops, final_ops_feed_dict)
-    for count, path in enumerate(checkpoints_iterator(checkpoint_dir, eval_interval_secs, timeout, timeout_fn), 1):
+    paths = tf.train.checkpoints_iterator(checkpoint_dir, eval_interval_secs, timeout, timeout_fn)
+    for count, path in enumerate(paths, 1):
         creator = ChiefSessionCreator(scaffold, master, config, checkpoint_filename_with_path=path)
         _evaluate(creator, ops, feed_dict, hooks, final)
         if max_number_of_evaluations is not None and count >= max_number_of_evaluations:

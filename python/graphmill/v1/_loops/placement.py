@@ -9,11 +9,8 @@ from typing import Any, Callable
 from graphmill.v1._framework.devices import DeviceSpec
 from graphmill.v1._framework.tracebacks import entry_point
 
-_STATE_OPS = ("Variable", "VariableV2", "VarHandleOp") + tuple(
-    f"{table}{version}"
-    for table in ("MutableHashTable", "MutableHashTableOfTensors", "MutableDenseHashTable")
-    for version in ("", "V2")
-)
+_TABLES = ("MutableHashTable", "MutableHashTableOfTensors", "MutableDenseHashTable")
+_STATE_OPS = ("Variable", "VariableV2", "VarHandleOp", *_TABLES, *(f"{table}V2" for table in _TABLES))
 
 
 @entry_point

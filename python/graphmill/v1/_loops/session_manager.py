@@ -68,7 +68,9 @@ class SessionManager:
         patience = max_wait_secs if wait_for_checkpoint else 0
         if not self._restore(session, saver, checkpoint_dir, checkpoint_filename_with_path, patience):
             if init_op is None and init_fn is None and self._local_init_op is None:
-                raise RuntimeError("Model is not initialized: there is no checkpoint, init_op, init_fn or local_init_op.")
+                raise RuntimeError(
+                    "Model is not initialized: there is no checkpoint, init_op, init_fn or local_init_op."
+                )
             if init_op is not None:
                 session.run(init_op, feed_dict=init_feed_dict)
             if init_fn is not None:

@@ -46,7 +46,15 @@ def evaluate_once(
     hooks = _hooks(num_evals, logdir, summary_op, summary_op_feed_dict, hooks)
     scaffold = Scaffold(initial_op, initial_op_feed_dict, saver=_saver(variables_to_restore))
     return evaluation.evaluate_once(
-        checkpoint_path, master, scaffold, eval_op, eval_op_feed_dict, final_op, final_op_feed_dict, hooks, session_config
+        checkpoint_path,
+        master,
+        scaffold,
+        eval_op,
+        eval_op_feed_dict,
+        final_op,
+        final_op_feed_dict,
+        hooks,
+        session_config,
     )
 
 

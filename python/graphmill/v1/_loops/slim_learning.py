@@ -125,7 +125,9 @@ def _supervised(
     ignore_live_threads: bool,
 ) -> Any:
     """Trains in one session. The last save waits for the threads, one of which may be saving too."""
-    with contextlib.closing(supervisor.prepare_or_wait_for_session(master, config, start_standard_services=False)) as sess:
+    with contextlib.closing(
+        supervisor.prepare_or_wait_for_session(master, config, start_standard_services=False)
+    ) as sess:
         has_finished = False
         try:
             loss = take_steps(sess if wrap is None else wrap(sess))

@@ -14,5 +14,7 @@ publish_package_lazily(
     "contrib.losses",
     "contrib.metrics",
     "contrib.slim",
+    "contrib.slim.learning",
+    "contrib.slim.python.slim",
     "contrib.training",
 )

@@ -42,8 +42,6 @@ _NAMES = [
     ("_loops.placement", "replica_device_setter", _TRAIN),
     ("_loops.evaluation", "StopAfterNEvalsHook SummaryAtEndHook evaluate_once evaluate_repeatedly", _CONTRIB),
     ("_loops.evaluation", "get_or_create_eval_step", _CONTRIB),
-    ("_loops.new_checkpoints", "checkpoints_iterator", (*_TRAIN, *_CONTRIB, "contrib.slim.evaluation")),
-    ("_loops.new_checkpoints", "wait_for_new_checkpoint", (*_CONTRIB, "contrib.slim.evaluation")),
     ("_loops.slim_learning", "train train_step", ("contrib.slim.learning",)),
     ("_loops.slim_evaluation", "evaluate_once evaluation_loop", ("contrib.slim.evaluation",)),
 ]

@@ -68,7 +68,7 @@ def maybe_batch(
     name: str | None = None,
 ) -> Any:
     """Like `batch`, but only for the examples where `keep_input` is true."""
-    with batch_scope(name, "maybe_batch", [tensors]) as scope:
+    with batch_scope(name, "batch", [tensors]) as scope:
         examples = Examples([tensors], keep_input, enqueue_many)
         queue = _ordered_queue(examples, capacity, shapes, shared_name, dynamic_pad)
         return batches(examples, queue, num_threads, batch_size, allow_smaller_final_batch, scope)
@@ -107,7 +107,7 @@ def maybe_batch_join(
     name: str | None = None,
 ) -> Any:
     """Like `batch_join`, but only for the examples where `keep_input` is true."""
-    with batch_scope(name, "maybe_batch_join", tensors_list) as scope:
+    with batch_scope(name, "batch_join", tensors_list) as scope:
         examples = Examples(tensors_list, keep_input, enqueue_many)
         queue = _ordered_queue(examples, capacity, shapes, shared_name, dynamic_pad)
         return batches(examples, queue, 1, batch_size, allow_smaller_final_batch, scope)

@@ -73,7 +73,7 @@ def bucket(
             for index, room in enumerate(rooms)
         ]
         rows = tf.TensorShape([None if allow_smaller_final_batch else _static_size(sizes)])
-        top_shapes = [[], *(rows.concatenate(shape) for shape in queues[0].shapes)]
+        top_shapes: list[Any] = [[], *(rows.concatenate(shape) for shape in queues[0].shapes)]
         top = PaddingFIFOQueue(capacity, [tf.int32, *examples.dtypes], top_shapes, None, shared_name, "top_queue")
         moves = [
             top.enqueue([index, *dequeue_batch(queue, size, allow_smaller_final_batch, f"read_bucket_{index}")])

@@ -43,7 +43,7 @@ def _in_scope(name: str, scope: str | None) -> str:
 class QueueRunner:
     """Runs each enqueue op again and again in a thread of its own.
 
-    An error of `queue_closed_exception_types`, by default OutOfRangeError, ends a thread; the last one closes the queue.
+    An error of `queue_closed_exception_types`, by default OutOfRangeError, ends a thread; the last closes the queue.
     """
 
     def __init__(

@@ -61,7 +61,7 @@ def maybe_shuffle_batch(
     name: str | None = None,
 ) -> Any:
     """Like `shuffle_batch`, but only for the examples where `keep_input` is true."""
-    with batch_scope(name, "maybe_shuffle_batch", [tensors]) as scope:
+    with batch_scope(name, "shuffle_batch", [tensors]) as scope:
         examples = Examples([tensors], keep_input, enqueue_many)
         queue = _shuffling_queue(examples, capacity, shapes, shared_name, min_after_dequeue, seed)
         return batches(examples, queue, num_threads, batch_size, allow_smaller_final_batch, scope)
@@ -102,7 +102,7 @@ def maybe_shuffle_batch_join(
     name: str | None = None,
 ) -> Any:
     """Like `shuffle_batch_join`, but only for the examples where `keep_input` is true."""
-    with batch_scope(name, "maybe_shuffle_batch_join", tensors_list) as scope:
+    with batch_scope(name, "shuffle_batch_join", tensors_list) as scope:
         examples = Examples(tensors_list, keep_input, enqueue_many)
         queue = _shuffling_queue(examples, capacity, shapes, shared_name, min_after_dequeue, seed)
         return batches(examples, queue, 1, batch_size, allow_smaller_final_batch, scope)
