@@ -30,7 +30,7 @@ Tensors fingerprint_kernel(KernelContext& c) {
   Tensor result(DType::kUInt8, {rows, sizeof(uint64_t)});
   if (data.dtype() == DType::kString) {
     data = measure_strings<uint64_t>(data, DType::kUInt64, fingerprint);
-    if (data.rank() == 1) {
+    if (data.size() == rows) {  // Only several strings in a row take a second round.
       std::copy_n(static_cast<const uint8_t*>(data.data()), data.byte_size(), result.elements<uint8_t>().begin());
       return {result};
     }
