@@ -1,0 +1,1 @@
+"""Turning records and other strings into tensors."""
