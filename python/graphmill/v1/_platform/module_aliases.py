@@ -31,7 +31,7 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         (_TOP,): "clip_ops control_flow_ops custom_gradient data_flow_ops functional_ops gradients gradients_impl "
         "logging_ops map_fn partitioned_variables script_ops standard_ops state_ops template tensor_array_ops "
         "variable_scope variables",
-        ("contrib.lookup", _TOP): "lookup_ops",
+        ("contrib.lookup", "lookup", _TOP): "lookup_ops",
         ("image",): "image_ops image_ops_impl",
         ("metrics",): "metrics metrics_impl",
         ("nn",): "candidate_sampling_ops ctc_ops embedding_ops nn nn_impl nn_ops",

@@ -86,7 +86,8 @@ refused("scalar for a batch", lambda: tf.parse_example(records[0], wanted))
 refused("batch for a scalar", lambda: tf.parse_single_example(records, wanted))
 refused("truncated", lambda: tf.parse_single_example(records[0][:-3], wanted))
 
-sequences = [sequence({"id": [1], "tags": [b"t"]}, xy=[[1, 2], [3, 4]], ids=[[1], [], [2, 3]]), sequence({}, xy=[[5, 6]])]
+first = sequence({"id": [1], "tags": [b"t"]}, xy=[[1, 2], [3, 4]], ids=[[1], [], [2, 3]])
+sequences = [first, sequence({}, xy=[[5, 6]])]
 context = {"id": Fixed([], tf.int64, 9), "tags": Var(tf.string)}
 lists = {"xy": Steps([2], tf.int64), "ids": Var(tf.int64), "none": Steps([], tf.string, True)}
 show("sequences", tf.io.parse_sequence_example(sequences, context, lists))

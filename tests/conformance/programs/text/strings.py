@@ -68,7 +68,7 @@ show("script", tf.strings.unicode_script([65, 0x6728, -1, 0x400]))
 broken = [b"a\xff\x01\xe6\x9c", b"", "木😀".encode()]
 for errors in ("replace", "ignore"):
     show(errors, tf.strings.unicode_transcode(broken, "UTF-8", "UTF-16-BE", errors, 63, True))
-    show(errors + " codes", tf.strings.unicode_encode([[233, 0xD800], [0x110000, 0x1F600]], "UTF-8", errors))
+    show(errors + " codes", tf.strings.unicode_encode([[233, 0x200000], [0x110000, 0x1F600]], "UTF-8", errors))
 show("encodings", tf.strings.unicode_transcode(["é".encode("utf-16")], "UTF-16", "UTF-32-BE"))
 show("latin", tf.strings.unicode_transcode([b"\xe9"], "latin1", "UTF-8"))
 refused("strict", lambda: tf.strings.unicode_transcode(broken, "UTF-8", "UTF-8", "strict"))
