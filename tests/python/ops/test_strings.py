@@ -48,6 +48,7 @@ def test_tables_of_old_graphs_have_string_handles():
     found = apply_op("LookupTableFind", table, ["b", "c"], -1)
     with tf.Session() as sess:
         sess.run(apply_op("InitializeTable", table, ["a", "b"], [1, 2]))
+        sess.run(apply_op("InitializeTable", table, ["b", "a"], [2, 1]))
         assert (found.shape, sess.run(found).tolist()) == ([2], [2, -1])
         with pytest.raises(tf.errors.FailedPreconditionError, match="already initialized"):
             sess.run(apply_op("InitializeTable", table, ["a", "b"], [1, 3]))

@@ -78,6 +78,10 @@ def _convert_inputs(schema: OpSchema, inputs: Sequence[Any], attrs: dict[str, At
         if arg.number_attr or arg.type_list_attr:
             converted = _convert_list(schema, arg, value, _wanted_dtype(arg, decided, attrs))
             tensors += converted
+            if schema.has_uneven_lists:  # The engine gets one flat list, and cannot tell where each ends.
+                length = len(converted) if arg.number_attr else [tensor._dtype for tensor in converted]
+                length_attr = arg.number_attr or arg.type_list_attr
+                attrs.setdefault(length_attr, schema.encode_attr(length_attr, length))
             if type_attr and converted:
                 decided.setdefault(type_attr, converted[0]._dtype)
             continue

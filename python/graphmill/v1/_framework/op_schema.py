@@ -45,6 +45,7 @@ class OpSchema:
             for name, kind, is_list, default, minimum, dtypes, strings in attrs
         }
         self.is_stateful = is_stateful
+        self.has_uneven_lists = len({arg.number_attr or arg.type_list_attr for arg in self.inputs} - {""}) > 1
         self.default_dtypes: dict[str, DType] = {
             attr.name: decode_attr(attr.default)
             for attr in self.attrs.values()
