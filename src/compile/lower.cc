@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "compile/evaluate.h"
+#include "compile/hand_over.h"
 #include "graph/explain.h"
 #include "graph/op_def.h"
 #include "graph/shape_context.h"
@@ -198,10 +199,16 @@ class SegmentLowerer final : public LowerContext {
     return {value.id, fits ? replaced : kNone};
   }
 
+  bool is_handed_over(ir::Value value) const {
+    const auto* input = value ? program_.instructions[value.id].as<ir::Input>() : nullptr;
+    return input != nullptr && can_hand_over(plan_, segment_, input->index, inputs_[input->index].byte_size());
+  }
+
   void bind_outputs() {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (segment_.inputs[i].is_written) {
-        program_.outputs.push_back(output_of(latest_.at(segment_.inputs[i].index).value, static_cast<int>(i)));
+        ir::Value value = latest_.at(segment_.inputs[i].index).value;
+        program_.outputs.push_back(output_of(value, is_handed_over(value) ? kNone : static_cast<int>(i)));
       }
     }
     for (const SegmentOutput& output : segment_.outputs) {

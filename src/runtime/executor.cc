@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "compile/hand_over.h"
 #include "data/run_handles.h"
 #include "graph/explain.h"
 #include "graph/kernel_context.h"
@@ -174,7 +175,13 @@ void Executor::deliver_replacements(const compile::Segment& segment, SegmentStat
       continue;
     }
     if (Tensor value = std::move(state.replacements[next])) {
-      prepared_.variables[input.index]->replace(results[next].kind == Result::Kind::kFresh ? value : value.clone());
+      const Result& result = results[next];
+      if (result.kind == Result::Kind::kInput &&
+          compile::can_hand_over(prepared_.plan, segment, result.index, value.byte_size())) {
+        slots_[segment.inputs[result.index].index] = Tensor();
+      }
+      const bool is_its_own = result.kind == Result::Kind::kFresh || value.is_exclusive();
+      prepared_.variables[input.index]->replace(is_its_own ? value : value.clone());
     }
     ++next;
   }

@@ -36,7 +36,6 @@ def run_over_zeros(cell, **options):
             ValueError,
             "same number of steps, but have 4 and 5",
         ),
-        (lambda: cells.LSTMCell(2, num_unit_shards=2), NotImplementedError, "does not partition"),
     ],
 )
 def test_a_mistake_names_its_cause(mistake, error, cause):

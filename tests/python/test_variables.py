@@ -133,11 +133,6 @@ def test_an_error_leaves_the_scope():
     assert tf.get_variable("v", []).name == "v:0"
 
 
-def test_a_partitioner_is_refused_rather_than_ignored():
-    with pytest.raises(NotImplementedError, match="partitioner"):
-        tf.get_variable("v", [4], partitioner=lambda shape, dtype: [2])
-
-
 def test_variables_do_not_keep_their_graph_alive():
     with tf.Graph().as_default() as graph, tf.variable_scope("scope"):
         tf.Variable(tf.get_variable("v", [2]) * 2)

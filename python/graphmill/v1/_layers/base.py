@@ -21,6 +21,7 @@ from graphmill.v1._layers.identifiers import FunctionOrName, as_initializer, as_
 from graphmill.v1._layers.input_spec import check_inputs
 from graphmill.v1._variables.graph_state import graph_state
 from graphmill.v1._variables.options import VariableAggregation, VariableSynchronization, is_trainable
+from graphmill.v1._variables.partitioned_variable import PartitionedVariable
 from graphmill.v1._variables.scope import VariableScope
 from graphmill.v1._variables.variable import Variable
 
@@ -92,6 +93,7 @@ class BaseLayer:
         self._batch_input_shape = batch_input_shape
         self._trainable_weights: list[Any] = []
         self._non_trainable_weights: list[Any] = []
+        self._weights_by_name: dict[str, Any] = {}
         self._updates: list[Any] = []
         self._losses: list[Any] = []
 
@@ -198,9 +200,11 @@ class BaseLayer:
             collections=collections,
         )
         (self._trainable_weights if trainable else self._non_trainable_weights).append(variable)
-        if regularizer and is_new:
+        self._weights_by_name[name or "Variable"] = variable
+        parts = list(variable) if isinstance(variable, PartitionedVariable) else [variable]
+        for part in parts if regularizer and is_new else ():
             with init_scope(), name_scope(self._name_scope()), name_scope(f"{name}/Regularizer"):
-                self.add_loss(as_regularizer(regularizer)(variable))
+                self.add_loss(as_regularizer(regularizer)(part))
         return variable
 
     def add_variable(self, *args: Any, **kwargs: Any) -> Any:
@@ -227,7 +231,7 @@ class BaseLayer:
     def __deepcopy__(self, memo: dict[int, Any]) -> BaseLayer:
         # A copy lives in the same graph, so it shares whatever belongs to that graph.
         for value in _held_in(vars(self)):
-            if isinstance(value, (Graph, Tensor, Variable, VariableScope, tf.Operation)):
+            if isinstance(value, (Graph, Tensor, Variable, PartitionedVariable, VariableScope, tf.Operation)):
                 memo[id(value)] = value
         twin = memo[id(self)] = copy.copy(self)
         vars(twin).update(copy.deepcopy(vars(self), memo))
@@ -269,6 +273,12 @@ class BaseLayer:
     def _parts(self) -> Iterable[Any]:
         """Returns the values among which the nested layers, and variables made without `add_weight`, are sought."""
         return _held_in(vars(self))
+
+    def _checkpoint_children(self) -> Iterator[tuple[str, Any]]:
+        """Yields what a tf.train.Checkpoint may follow, under TensorFlow's names. The first name of a weight counts."""
+        yield from vars(self).get("_weights_by_name", {}).items()
+        books = ("_weights_by_name", "_trainable_weights", "_non_trainable_weights")
+        yield from ((name, value) for name, value in vars(self).items() if name not in books)
 
     def _nested_layers(self) -> list[BaseLayer]:
         held = (value for value in self._parts() if isinstance(value, BaseLayer) and value is not self)

@@ -14,6 +14,7 @@ from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.typing import DTypeLike
 from graphmill.v1._layers.base import BaseLayer, default_layer_name, numbered_layer_name
+from graphmill.v1._variables.partitioned_variable import PartitionedVariable
 from graphmill.v1._variables.scope import VariableScope
 from graphmill.v1._variables.store import Reuse
 
@@ -101,7 +102,8 @@ class Layer(BaseLayer):
         known = len(variables)
         with self._own_variable_scope(), name_scope(self._name_scope()):
             variable = tf.get_variable(**request)
-        return variable, not any(variable is earlier for earlier in variables[:known])
+        first = next(iter(variable)) if isinstance(variable, PartitionedVariable) else variable
+        return variable, not any(first is earlier for earlier in variables[:known])
 
 
 def apply_layer(layer_class: type[Layer], inputs: Any, name: Any, reuse: Reuse, **options: Any) -> Any:

@@ -15,6 +15,7 @@ from graphmill.v1._framework.conversion import (
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import TensorLike
+from graphmill.v1._variables.partitioned_variable import PartitionedVariable
 
 
 def _rows_of(table: Any, ids: Tensor, max_norm: TensorLike | None, name: str | None = None) -> Tensor:
@@ -74,7 +75,7 @@ def embedding_lookup(
     A list of tensors is one table in shards. With "mod" the ids are dealt to the shards in turn, and with "div" in
     runs. A row whose norm exceeds `max_norm` is scaled down to it.
     """
-    tables = params if isinstance(params, list) else [params]
+    tables = list(params) if isinstance(params, (list, PartitionedVariable)) else [params]
     if params is None or not tables or (isinstance(params, tuple) and not params):
         raise ValueError("embedding_lookup needs at least one table in params.")
     with name_scope(name, "embedding_lookup", [*tables, ids]) as scope:

@@ -150,6 +150,7 @@ class LSTMBase(VectorCell):
     _use_peepholes = False
     _cell_clip: float | None = None
     _initializer: Any = None
+    _num_unit_shards: int | None = None
     _PEEPHOLE_NAMES = ("w_f_diag", "w_i_diag", "w_o_diag")
     _w_f_diag: Any
     _w_i_diag: Any
@@ -161,9 +162,13 @@ class LSTMBase(VectorCell):
         sizes = LSTMStateTuple(self._num_units, self.output_size)
         return sizes if self._state_is_tuple else sum(sizes)
 
+    def _add_kernel(self, name: str, shape: list[int], shards: int | None) -> Any:
+        partitioner = None if shards is None else tf.fixed_size_partitioner(shards)
+        return self.add_weight(name, shape, initializer=self._initializer, partitioner=partitioner)
+
     def _add_weights(self, input_depth: int) -> None:
         units = self._num_units
-        self._kernel = self.add_weight("kernel", [input_depth + self.output_size, 4 * units], None, self._initializer)
+        self._kernel = self._add_kernel("kernel", [input_depth + self.output_size, 4 * units], self._num_unit_shards)
         self._bias = self.add_weight("bias", [4 * units], initializer=ZEROS)
         if self._use_peepholes:
             for name in self._PEEPHOLE_NAMES:
@@ -235,10 +240,8 @@ class LSTMCell(LSTMBase):
         **kwargs: Any,
     ) -> None:
         super().__init__(num_units, activation, reuse, name, dtype, **kwargs)
-        if num_unit_shards is not None or num_proj_shards is not None:
-            raise NotImplementedError(
-                "graphmill does not partition variables: omit num_unit_shards and num_proj_shards."
-            )
+        self._num_unit_shards = num_unit_shards
+        self._num_proj_shards = num_proj_shards
         self._use_peepholes = use_peepholes
         self._cell_clip = cell_clip
         self._initializer = as_initializer(initializer)
@@ -256,7 +259,7 @@ class LSTMCell(LSTMBase):
         super()._add_weights(input_depth)
         if self._num_proj:
             shape = [self._num_units, self._num_proj]
-            self._proj_kernel = self.add_weight("projection/kernel", shape, initializer=self._initializer)
+            self._proj_kernel = self._add_kernel("projection/kernel", shape, self._num_proj_shards)
 
     def _projected(self, output: Tensor) -> Any:
         if not self._num_proj:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Callable
 
 from graphmill import v1 as tf
@@ -38,6 +38,10 @@ class MultiRNNCell(RNNCell):
             raise ValueError(f"With state_is_tuple=False each cell's state must be one matrix, but they are {sizes}.")
         self._cells = cells
         self._state_is_tuple = state_is_tuple
+
+    def _checkpoint_children(self) -> Iterator[tuple[str, Any]]:
+        yield from ((f"cell-{index}", cell) for index, cell in enumerate(self._cells))
+        yield from super()._checkpoint_children()
 
     @property
     def state_size(self) -> Any:
@@ -78,6 +82,10 @@ class CellWrapper(RNNCell):
         super().__init__(_reuse=reuse)
         assert_like_rnncell("cell", cell)
         self._cell = cell
+
+    def _checkpoint_children(self) -> Iterator[tuple[str, Any]]:
+        yield "cell", self._cell
+        yield from super()._checkpoint_children()
 
     @property
     def state_size(self) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Callable
 
 from graphmill import v1 as tf
+from graphmill.v1._checkpoints.saveables import key_of
 from graphmill.v1._exports import export, export_value
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.typing import DTypeLike
@@ -175,7 +176,7 @@ def get_unique_variable(var_op_name: str) -> Any:
 @_export
 def get_variable_full_name(var: Any) -> Any:
     """Returns the name under which a checkpoint holds the variable."""
-    return var.op.name
+    return key_of(var)
 
 
 def _within_any(scopes: Sequence[str], argument: str) -> list[Any]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from graphmill import v1 as tf
@@ -33,21 +35,41 @@ def _claim_name(primary: Any, name: str) -> str:
     return full_name.removeprefix(f"{outer}/") if outer else full_name
 
 
+@contextlib.contextmanager
+def _without_partitioner() -> Iterator[None]:
+    scope = tf.get_variable_scope()
+    partitioner, scope.partitioner = scope.partitioner, None
+    try:
+        yield
+    finally:
+        scope.partitioner = partitioner
+
+
 def create_slot_with_initializer(primary: Any, initializer: Any, shape: ShapeLike, dtype: DTypeLike, name: str) -> Any:
     """Returns a new variable that is named after `primary`, is of its kind, and is not trainable.
 
     `initializer` is an initial value, or a function of the shape and dtype.
     """
     is_function = callable(initializer)
-    return tf.get_variable(
-        _claim_name(primary, name),
-        shape=shape if is_function else None,
-        dtype=dtype,
-        initializer=initializer,
-        trainable=False,
-        validate_shape=as_shape(shape).is_fully_defined(),
-        use_resource=is_resource(primary) if isinstance(primary, tf.Variable) else None,
-    )
+    # A slot of a partitioned variable's part is cut no further.
+    with _without_partitioner():
+        slot = tf.get_variable(
+            _claim_name(primary, name),
+            shape=shape if is_function else None,
+            dtype=dtype,
+            initializer=initializer,
+            trainable=False,
+            validate_shape=as_shape(shape).is_fully_defined(),
+            use_resource=is_resource(primary) if isinstance(primary, tf.Variable) else None,
+        )
+    info = getattr(primary, "_save_slice_info", None)
+    if info is not None and slot.shape == primary.shape:
+        # Cut by length, as in the keys that TensorFlow writes, though inside a variable scope that gives odd ones.
+        full_name = f"{info.full_name}/{slot.op.name[len(primary.op.name) + 1 :]}"
+        slot._set_save_slice_info(
+            tf.Variable.SaveSliceInfo(full_name, info.full_shape, info.var_offset, info.var_shape)
+        )
+    return slot
 
 
 def create_slot(primary: Any, val: TensorLike, name: str) -> Any:

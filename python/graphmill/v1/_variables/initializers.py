@@ -24,8 +24,7 @@ class Initializer:
 
     def __call__(self, shape: ShapeLike, dtype: DTypeLike | None = None, partition_info: object = None) -> Tensor:
         """Returns an initial value of that shape."""
-        if partition_info is not None:
-            raise NotImplementedError("graphmill does not partition variables.")
+        del partition_info  # Only an initializer that scales by the shape needs the whole one.
         return cast(Tensor, self._build(shape, self.dtype if dtype is None else dtypes.as_dtype(dtype)))
 
     def _build(self, shape: Any, dtype: DType) -> Any:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, cast
 
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.dtypes import DType
-from graphmill.v1._framework.typing import DTypeLike
+from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.typing import DTypeLike, ShapeLike
 from graphmill.v1._variables.initializers import Initializer, extents_of, floating_dtype
+from graphmill.v1._variables.slice_info import whole_shape
 
 # The standard deviation of a unit normal that is cut off at -2 and 2.
 _TRUNCATED_STDDEV = 0.87962566103423978
@@ -26,8 +28,18 @@ def fans_of(extents: list[int]) -> tuple[int, int]:
     return window * extents[-2], window * extents[-1]
 
 
+class _Scaled(Initializer):
+    def __call__(self, shape: ShapeLike, dtype: DTypeLike | None = None, partition_info: Any = None) -> Tensor:
+        """Returns an initial value of that shape. A part of a partitioned variable is scaled as the whole is."""
+        whole = extents_of(whole_shape(shape, partition_info))
+        return cast(Tensor, self._draw(shape, whole, self.dtype if dtype is None else dtypes.as_dtype(dtype)))
+
+    def _draw(self, shape: Any, whole: list[int], dtype: DType) -> Any:
+        raise NotImplementedError
+
+
 @export("uniform_unit_scaling_initializer", "initializers.uniform_unit_scaling")
-class UniformUnitScaling(Initializer):
+class UniformUnitScaling(_Scaled):
     """Draws uniform weights that scale the spread of a layer's input by `factor`."""
 
     def __init__(self, factor: float = 1.0, seed: int | None = None, dtype: DTypeLike = dtypes.float32) -> None:
@@ -35,13 +47,13 @@ class UniformUnitScaling(Initializer):
         self.seed = seed
         self.dtype = floating_dtype(dtype)
 
-    def _build(self, shape: Any, dtype: DType) -> Any:
-        limit = math.sqrt(3 / max(1, math.prod(extents_of(shape)[:-1]))) * self.factor
+    def _draw(self, shape: Any, whole: list[int], dtype: DType) -> Any:
+        limit = math.sqrt(3 / max(1, math.prod(whole[:-1]))) * self.factor
         return tf.random_uniform(shape, -limit, limit, dtype, self.seed)
 
 
 @export("variance_scaling_initializer", "initializers.variance_scaling")
-class VarianceScaling(Initializer):
+class VarianceScaling(_Scaled):
     """Draws weights with variance `scale / n`, where `mode` makes n the inputs, the outputs or their mean.
 
     The distribution "normal" is another name for "truncated_normal".
@@ -67,8 +79,8 @@ class VarianceScaling(Initializer):
         self.seed = seed
         self.dtype = floating_dtype(dtype)
 
-    def _build(self, shape: Any, dtype: DType) -> Any:
-        fan_in, fan_out = fans_of(extents_of(shape))
+    def _draw(self, shape: Any, whole: list[int], dtype: DType) -> Any:
+        fan_in, fan_out = fans_of(whole)
         units = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}[self.mode]
         variance = self.scale / max(1, units)
         if self.distribution == "uniform":

@@ -8,8 +8,10 @@ import inspect
 from collections.abc import Collection
 from typing import Any, Callable, Union
 
+from graphmill import v1 as tf
 from graphmill.v1._exports import export_value
 from graphmill.v1._framework import dtypes
+from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.graph import get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
@@ -20,7 +22,9 @@ from graphmill.v1._framework.typing import DTypeLike, ShapeLike
 from graphmill.v1._variables.graph_state import graph_state
 from graphmill.v1._variables.initializers import Initializer, Zeros
 from graphmill.v1._variables.options import VariableAggregation, VariableSynchronization
+from graphmill.v1._variables.partitioned_variable import PartitionedVariable, slices_of
 from graphmill.v1._variables.scaled_initializers import GlorotUniform
+from graphmill.v1._variables.slice_info import PartitionInfo, SaveSliceInfo
 from graphmill.v1._variables.variable import Variable
 
 
@@ -42,7 +46,7 @@ class VariableStore:
     """Makes each named variable once, and hands it out again to those who ask to share it."""
 
     def __init__(self) -> None:
-        self._variables: dict[str, Variable] = {}
+        self._variables: dict[str, Any] = {}  # A partitioned variable is here, and so is each of its parts.
 
     @staticmethod
     def current() -> VariableStore:
@@ -66,31 +70,50 @@ class VariableStore:
         constraint: Constraint | None = None,
         synchronization: VariableSynchronization = VariableSynchronization.AUTO,
         aggregation: VariableAggregation = VariableAggregation.NONE,
-    ) -> Variable:
+    ) -> Any:
         """Returns the variable with this full name. This is the `getter` that a custom getter receives."""
-        if partitioner is not None:
-            raise NotImplementedError(f"graphmill does not partition variables, but '{name}' has a partitioner.")
-        if shape is not None and initializer is not None and not callable(initializer):
-            raise ValueError(f"Variable {name} takes its shape from its initial value, so do not pass shape as well.")
+        if partitioner is not None and not callable(partitioner):
+            raise ValueError(f"partitioner must be a function of a shape and a dtype, not {partitioner!r}.")
         wanted_shape, wanted_dtype = as_shape(shape), dtypes.as_dtype(dtype).base_dtype
+        if initializer is not None and not callable(initializer):
+            if partitioner is not None:
+                initializer = convert_to_tensor(initializer)
+                wanted_shape, wanted_dtype = wanted_shape.merge_with(initializer.shape), initializer.dtype.base_dtype
+            elif shape is not None:
+                raise ValueError(f"Variable {name} takes its shape from its initial value, so do not pass shape too.")
+        partitions = None
+        if partitioner is not None and wanted_shape.ndims and wanted_shape.is_fully_defined():
+            partitions = list(partitioner(shape=wanted_shape, dtype=wanted_dtype))
         if name in self._variables:
-            return self._share(name, wanted_shape, wanted_dtype, reuse)
+            return self._share(name, wanted_shape, wanted_dtype, reuse, partitions)
         if reuse is True:
             raise ValueError(self._explain_missing(name))
-        initial_value, initial_dtype = _initial_value(name, wanted_shape, wanted_dtype, initializer)
-        variable = self._variables[name] = Variable(  # type: ignore[abstract]  # __new__ picks a concrete kind.
-            initial_value,
+        make = functools.partial(
+            self._make,
+            regularizer=regularizer,
             trainable=trainable,
             collections=collections,
             validate_shape=validate_shape,
             caching_device=caching_device,
-            name=name,
-            dtype=initial_dtype,
             constraint=constraint,
             use_resource=use_resource,
             synchronization=synchronization,
             aggregation=aggregation,
         )
+        if partitions is None:
+            return make(name, *_initial_value(name, wanted_shape, wanted_dtype, initializer))
+        parts = []
+        for number, info in enumerate(slices_of(name, wanted_shape.as_list(), partitions)):
+            parts.append(make(f"{name}/part_{number}", *_initial_value_of_part(info, wanted_dtype, initializer)))
+            parts[-1]._set_save_slice_info(info)
+        self._variables[name] = PartitionedVariable(name, wanted_shape, wanted_dtype, parts, partitions)
+        return self._variables[name]
+
+    def _make(
+        self, name: str, initial_value: Any, dtype: DType | None, regularizer: Regularizer | None, **options: Any
+    ) -> Variable:
+        variable = Variable(initial_value, name=name, dtype=dtype, **options)  # type: ignore[abstract]  # See __new__.
+        self._variables[name] = variable
         if regularizer:
             with init_scope(), name_scope(f"{name}/Regularizer/"):
                 loss = regularizer(variable)
@@ -98,10 +121,12 @@ class VariableStore:
                 variable.graph.add_to_collection(GraphKeys.REGULARIZATION_LOSSES, loss)
         return variable
 
-    def _share(self, name: str, shape: TensorShape, dtype: DType, reuse: Reuse) -> Variable:
+    def _share(self, name: str, shape: TensorShape, dtype: DType, reuse: Reuse, partitions: list[int] | None) -> Any:
         variable = self._variables[name]
+        is_partitioned = isinstance(variable, PartitionedVariable)
         if reuse is False:
-            made_at = "".join(f", made at {file}:{line}" for file, line, *_ in variable.op.traceback[-1:])
+            op = (next(iter(variable)) if is_partitioned else variable).op
+            made_at = "".join(f", made at {file}:{line}" for file, line, *_ in op.traceback[-1:])
             raise ValueError(
                 f"Variable {name} already exists{made_at}. To share it, open its variable_scope with reuse=True or "
                 "reuse=tf.AUTO_REUSE; to build the model afresh, call tf.reset_default_graph() first."
@@ -112,6 +137,9 @@ class VariableStore:
             raise ValueError(
                 f"Trying to share variable {name} as {dtype.name}, but it holds {variable.dtype.base_dtype.name}."
             )
+        found = variable._get_partitions() if is_partitioned else "none"
+        if partitions is not None and partitions != found:
+            raise ValueError(f"Trying to reuse variable {name} with partitions {partitions}, but it has {found}.")
         return variable
 
     def _explain_missing(self, name: str) -> str:
@@ -124,7 +152,16 @@ class VariableStore:
         ) + (f" The closest name is {closest[0]}." if closest else "")
 
 
-def _initial_value(name: str, shape: TensorShape, dtype: DType, initializer: Any) -> tuple[Any, DType | None]:
+def _initial_value_of_part(info: SaveSliceInfo, dtype: DType, initializer: Any) -> tuple[Any, DType | None]:
+    if isinstance(initializer, Tensor):
+        return functools.partial(tf.slice, initializer, info.var_offset, info.var_shape), None
+    place = PartitionInfo(info.full_shape, info.var_offset)
+    return _initial_value(info.full_name, TensorShape(info.var_shape), dtype, initializer, place)
+
+
+def _initial_value(
+    name: str, shape: TensorShape, dtype: DType, initializer: Any, partition_info: PartitionInfo | None = None
+) -> tuple[Any, DType | None]:
     """Returns tf.Variable's `initial_value`, and its `dtype` unless the value decides that."""
     if initializer is None:
         initializer = _default_initializer(name, dtype)
@@ -138,7 +175,7 @@ def _initial_value(name: str, shape: TensorShape, dtype: DType, initializer: Any
             parameter.name == "partition_info" or parameter.kind is parameter.VAR_KEYWORD
             for parameter in signature.parameters.values()
         )
-        extra = {"partition_info": None} if takes_partition_info else {}
+        extra = {"partition_info": partition_info} if takes_partition_info else {}
         return functools.partial(initializer, shape.as_list(), dtype=dtype, **extra), dtype
     try:
         signature.bind()

@@ -21,6 +21,7 @@ from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._ops.slicing import _is_mask, slice_arguments, strided_slice
+from graphmill.v1._variables import slice_info
 from graphmill.v1._variables.initial_values import InitialValues
 from graphmill.v1._variables.options import (
     VariableAggregation,
@@ -47,6 +48,8 @@ class Variable(TensorOperators):
     _fetched: Tensor
 
     _is_made_in_function = False
+    SaveSliceInfo = slice_info.SaveSliceInfo
+    _save_slice_info: slice_info.SaveSliceInfo | None = None  # Only a part of a partitioned variable has one.
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         """Chooses between the two kinds of variable."""
@@ -128,6 +131,12 @@ class Variable(TensorOperators):
 
     def _as_graph_element(self) -> Tensor:
         return self._fetched
+
+    def _set_save_slice_info(self, save_slice_info: slice_info.SaveSliceInfo) -> None:
+        self._save_slice_info = save_slice_info
+
+    def _get_save_slice_info(self) -> slice_info.SaveSliceInfo | None:
+        return self._save_slice_info
 
     def _safe_initial_value(self) -> Tensor:
         return InitialValues.of(self.graph).record(self._source.op, self._initial_value)
