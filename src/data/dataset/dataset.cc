@@ -1,0 +1,85 @@
+#include "data/dataset/dataset.h"
+
+#include "data/dataset/variant.h"
+#include "graph/explain.h"
+
+namespace graphmill::data {
+
+struct Dataset::State {
+  Recipe recipe;
+  Node label;  // As much of the maker as a message needs, since a thread may outlive the graph.
+};
+
+Dataset::Dataset(Recipe recipe, const Node& maker)
+    : state_(std::make_shared<const State>(State{
+          std::move(recipe), Node{.id = kNoOrigin, .name = maker.name, .type = maker.type, .trace = maker.trace}})) {}
+
+Dataset Dataset::of_elements(std::vector<Element> elements) {
+  auto count = static_cast<int64_t>(elements.size());
+  auto shared = std::make_shared<const std::vector<Element>>(std::move(elements));
+  return {{[shared](uint64_t /*pass*/) { return cursor_over(shared); }, count}, Node{}};
+}
+
+const Recipe& Dataset::recipe() const { return state_->recipe; }
+
+CursorPtr Dataset::start(uint64_t pass) const {
+  return cursor_of([state = state_, cursor = recipe().start(pass)](Element& element, InterruptionCheck check) mutable {
+    try {
+      if (cursor && !cursor->next(element, check)) {
+        cursor.reset();
+      }
+      return cursor != nullptr;
+    } catch (Error& error) {
+      throw explained(std::move(error), state->label);
+    }
+  });
+}
+
+Tensor Dataset::to_variant() const { return scalar_variant(*this); }
+
+Dataset Dataset::from_variant(const Tensor& variant) { return variant_at<Dataset>(variant, 0, "a dataset"); }
+
+CursorPtr cursor_over(std::shared_ptr<const std::vector<Element>> elements) {
+  return cursor_of(
+      [elements = std::move(elements), position = size_t{0}](Element& element, InterruptionCheck /*check*/) mutable {
+        if (position == elements->size()) {
+          return false;
+        }
+        element = (*elements)[position++];
+        return true;
+      });
+}
+
+Element Closure::operator()(Element arguments, InterruptionCheck check) const {
+  return callable_->call(joined(std::move(arguments), captures_), check);
+}
+
+Tensor Closure::scalar_for(Element arguments, DType dtype, InterruptionCheck check) const {
+  Element results = (*this)(std::move(arguments), check);
+  if (results.size() != 1) {
+    invalid("its function must return one ", dtype, " scalar, but returned ", results.size(), " tensors.");
+  }
+  if (results[0].dtype() != dtype || results[0].size() != 1) {
+    invalid("its function must return a ", dtype, " scalar, but returned ", results[0].dtype(), results[0].dims(), ".");
+  }
+  return results[0];
+}
+
+Dataset Closure::dataset_for(Element arguments, InterruptionCheck check) const {
+  return Dataset::from_variant(scalar_for(std::move(arguments), DType::kVariant, check));
+}
+
+int64_t Closure::integer_for(Element arguments, InterruptionCheck check) const {
+  return scalar_for(std::move(arguments), DType::kInt64, check).int_at(0);
+}
+
+bool Closure::holds_for(Element arguments, InterruptionCheck check) const {
+  return scalar_for(std::move(arguments), DType::kBool, check).int_at(0) != 0;
+}
+
+Element joined(Element first, const Element& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace graphmill::data
