@@ -7,6 +7,7 @@
 #include "compile/task_graph.h"
 #include "graph/explain.h"
 #include "graph/flow_context.h"
+#include "graph/lacking_ops.h"
 #include "graph/op_def.h"
 
 namespace graphmill::compile {
@@ -161,9 +162,6 @@ class Raiser {
   }
 
   void add_node(const Node& node) {
-    if (node.def == nullptr) {
-      fail(ErrorCode::kNotFound, "graphmill has no op of this type, and this run needs it.");
-    }
     switch (node.def->role) {
       case OpRole::kConstant:
         add_passive(node);
@@ -331,6 +329,7 @@ class Raiser {
 }  // namespace
 
 TaskGraph raise_regions(const Signature& signature, const std::vector<const Node*>& nodes) {
+  require_known_ops(nodes);
   return Raiser(signature, nodes).raise();
 }
 

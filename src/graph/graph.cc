@@ -6,6 +6,7 @@
 
 #include "graph/explain.h"
 #include "graph/graph_state.h"
+#include "graph/lacking_ops.h"
 #include "graph/op_def.h"
 #include "graph/signature.h"
 
@@ -65,7 +66,7 @@ const Node& Graph::add_node(NodeSpec spec) {
             .id = kNoOrigin,  // Until it joins the graph.
             .name = std::move(spec.name),
             .type = spec.type,
-            .def = OpRegistry::global().find(spec.type),
+            .def = spec.attrs.find(kLackingAttr) == nullptr ? OpRegistry::global().find(spec.type) : nullptr,
             .inputs = std::move(spec.inputs),
             .control_inputs = std::move(spec.control_inputs),
             .attrs = std::move(spec.attrs),
