@@ -73,12 +73,9 @@ class Graph:
 
     def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> Any:
         """Returns it as a GraphDef, of the operations added since `from_version` if that is given."""
-        from graphmill.v1._protos.convert import graph_to_proto
+        from graphmill.v1._protos import messages
 
-        graph_def = graph_to_proto(self, add_shapes)
-        if from_version:
-            del graph_def.node[:from_version]
-        return graph_def
+        return messages.GraphDef.FromString(_core.export_graph(self._core, from_version or 0, bool(add_shapes)))
 
     def create_op(
         self,

@@ -67,16 +67,16 @@ class Operation:
     @property
     def node_def(self) -> Any:
         """It as a NodeDef."""
-        from graphmill.v1._protos.convert import node_to_proto
+        from graphmill.v1._protos import messages
 
-        return node_to_proto(self)
+        return messages.NodeDef.FromString(_core.export_node(self))
 
     @property
     def op_def(self) -> Any:
         """The OpDef of its type."""
-        from graphmill.v1._protos.convert import op_def_to_proto
+        from graphmill.v1._protos import messages
 
-        return op_def_to_proto(self.type)
+        return messages.OpDef.FromString(_core.export_op(self.type))
 
     @property
     def traceback(self) -> list[tuple[str, int, str, str]]:
@@ -88,12 +88,12 @@ class Operation:
         return tuple(self._outputs)
 
     def get_attr(self, name: str) -> Any:
-        """Returns an attribute's value. Strings are bytes, and shapes and tensors are protocol buffers."""
+        """Returns an attribute's value. Strings are bytes; shapes, tensors and functions are protocol buffers."""
         attr = self._graph._core.attr(self._id, name)
         if attr is None:
             raise ValueError(f"The operation '{self.name}' has no attribute '{name}'. It has {list(self._attrs())}.")
         kind, is_list, _ = attr
-        if kind not in (AttrKind.SHAPE, AttrKind.TENSOR):
+        if kind not in (AttrKind.SHAPE, AttrKind.TENSOR, AttrKind.FUNC):
             return decode_attr(attr)
         value, field = self.node_def.attr[name], AttrKind(kind).name.lower()
         return list(getattr(value.list, field)) if is_list else getattr(value, field)

@@ -5,54 +5,12 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
+from graphmill import _core
 from graphmill.v1._framework.arrays import make_array
-from graphmill.v1._framework.dtypes import DType, as_dtype
-from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
+from graphmill.v1._framework.dtypes import as_dtype
+from graphmill.v1._framework.tensor_shape import as_shape
 from graphmill.v1._framework.typing import Array, DTypeLike, ShapeLike
-from graphmill.v1._platform.compat import as_bytes
 from graphmill.v1._protos import messages
-
-# The repeated field that holds each dtype's elements, and the NumPy type of that field's items.
-_FIELDS: dict[str, tuple[str, Any]] = {
-    "bool": ("bool_val", np.bool_),
-    "complex64": ("scomplex_val", np.float32),
-    "complex128": ("dcomplex_val", np.float64),
-    "float16": ("half_val", np.uint16),
-    "float32": ("float_val", np.float32),
-    "float64": ("double_val", np.float64),
-    "int8": ("int_val", np.int8),
-    "int16": ("int_val", np.int16),
-    "int32": ("int_val", np.int32),
-    "int64": ("int64_val", np.int64),
-    "string": ("string_val", np.object_),
-    "uint8": ("int_val", np.uint8),
-    "uint16": ("int_val", np.uint16),
-    "uint32": ("uint32_val", np.uint32),
-    "uint64": ("uint64_val", np.uint64),
-}
-# Programs read these from their fields, because TensorFlow never writes them as raw bytes.
-_NEVER_RAW = {"bool", "complex64", "complex128", "float16", "uint16"}
-
-
-def _field_of(dtype: DType) -> tuple[str, Any]:
-    if dtype.name not in _FIELDS:
-        raise TypeError(f"A TensorProto of dtype {dtype.name} does not convert to or from an array.")
-    return _FIELDS[dtype.name]
-
-
-def array_to_proto(array: Array, dtype: DType, shape: TensorShape) -> Any:
-    """Returns a TensorProto. If the shape has more elements than the array, the last one stands for the rest."""
-    proto = messages.TensorProto(dtype=dtype.as_datatype_enum, tensor_shape=shape.as_proto())
-    field, item_type = _field_of(dtype)
-    if dtype.name == "string":
-        proto.string_val.extend(map(as_bytes, array.flat))
-    elif dtype.name not in _NEVER_RAW and array.size > 1 and array.size == shape.num_elements():
-        proto.tensor_content = array.tobytes()
-    else:
-        getattr(proto, field).extend(array.ravel().view(item_type).tolist())
-    return proto
 
 
 def make_tensor_proto(
@@ -79,20 +37,12 @@ def make_tensor_proto(
         raise TypeError(f"The values have shape {array.shape}, which does not match {target}.")
     if array.size > size:
         raise ValueError(f"There are {array.size} values, but shape {target} holds only {size}.")
-    return array_to_proto(array, as_dtype(array.dtype), target)
+    element_type = as_dtype(array.dtype if dtype is None else dtype).base_dtype
+    proto = messages.TensorProto.FromString(_core.export_tensor(array, element_type._enum, array.size < size))
+    proto.tensor_shape.CopyFrom(target.as_proto())
+    return proto
 
 
 def make_ndarray(tensor: Any) -> Array:
     """Returns the value of a TensorProto as a new array."""
-    dtype = as_dtype(tensor.dtype)
-    field, item_type = _field_of(dtype)
-    shape = [dim.size for dim in tensor.tensor_shape.dim]
-    size = math.prod(shape)
-    if tensor.tensor_content:
-        return np.frombuffer(tensor.tensor_content, dtype.as_numpy_dtype).reshape(shape).copy()
-    elements = np.array(list(getattr(tensor, field)), item_type).view(dtype.as_numpy_dtype)
-    if elements.size > size:
-        raise ValueError(f"The TensorProto has {elements.size} values, but its shape {shape} holds only {size}.")
-    if elements.size == 0:
-        return np.full(shape, b"" if dtype.name == "string" else 0, dtype.as_numpy_dtype)
-    return np.pad(elements, (0, size - elements.size), mode="edge").reshape(shape)
+    return _core.import_tensor(tensor.SerializeToString())

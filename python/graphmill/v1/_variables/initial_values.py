@@ -37,6 +37,10 @@ class InitialValues:
         self._by_variable[variable] = safe_value
         return safe_value
 
+    def record_imported(self, variable: Operation, assigned: Tensor) -> None:
+        """Notes what an imported variable's initializer assigns."""
+        self._by_variable[variable] = assigned
+
     def guarded_value(self, variable: Operation) -> Tensor:
         """Returns the variable's value if it has one, and its initial value if not."""
         source = variable.outputs[0]

@@ -21,7 +21,7 @@ from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._ops.slicing import _is_mask, slice_arguments, strided_slice
-from graphmill.v1._variables import slice_info
+from graphmill.v1._variables import protos, slice_info
 from graphmill.v1._variables.initial_values import InitialValues
 from graphmill.v1._variables.options import (
     VariableAggregation,
@@ -60,6 +60,8 @@ class Variable(TensorOperators):
 
         given = len(args) > _USE_RESOURCE_POSITION
         use_resource = args[_USE_RESOURCE_POSITION] if given else kwargs.get("use_resource")
+        if kwargs.get("variable_def") is not None:
+            use_resource = kwargs["variable_def"].is_resource
         if use_resource is None:
             use_resource = tf.get_variable_scope().use_resource
         if use_resource is None:
@@ -85,9 +87,12 @@ class Variable(TensorOperators):
         aggregation: VariableAggregation = VariableAggregation.NONE,
         shape: ShapeLike | None = None,
     ) -> None:
-        del caching_device, expected_shape, import_scope, use_resource  # None of them changes a value.
+        del caching_device, expected_shape, use_resource  # None of them changes a value.
         if variable_def is not None:
-            raise NotImplementedError("graphmill cannot make a variable from a variable_def.")
+            if initial_value is not None:
+                raise ValueError("variable_def and initial_value are mutually exclusive.")
+            protos.attach(self, variable_def, import_scope)
+            return
         if initial_value is None:
             raise ValueError("initial_value must be specified.")
         if collections is not None and not isinstance(collections, (list, tuple, set)):
@@ -204,6 +209,16 @@ class Variable(TensorOperators):
     def aggregation(self) -> VariableAggregation:
         """How replicas are combined."""
         return self._aggregation
+
+    def to_proto(self, export_scope: str | None = None) -> Any:
+        """Returns it as a VariableDef, or None if it is not within `export_scope`."""
+        return protos.describe(self, export_scope)
+
+    @staticmethod
+    def from_proto(variable_def: Any, import_scope: str | None = None) -> Variable:
+        """Returns the variable whose nodes, in the default graph, a VariableDef names."""
+        variable: Variable = Variable(variable_def=variable_def, import_scope=import_scope)  # type: ignore[abstract]
+        return variable
 
     def initialized_value(self) -> Tensor:
         """Returns the variable's value, or its initial value while it has none."""

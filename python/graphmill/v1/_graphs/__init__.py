@@ -1,0 +1,1 @@
+"""Graph files: GraphDefs and MetaGraphs, and the tools that freeze them."""

@@ -1,0 +1,37 @@
+"""The names of graph files, MetaGraphs and SavedModels, which load when they are first used."""
+
+from __future__ import annotations
+
+from graphmill.v1._exports import export_lazily, publish_package_lazily
+from graphmill.v1._platform.module_aliases import export_messages
+
+export_lazily("graphmill.v1._graphs.importer", "import_graph_def", "import_graph_def")
+export_lazily("graphmill.v1._graphs.files", "write_graph", "train.write_graph", "io.write_graph")
+for _name in ("export_meta_graph", "import_meta_graph"):
+    export_lazily("graphmill.v1._graphs.meta_graph", _name, f"train.{_name}")
+for _name in ("MetaGraphDef", "TensorInfo"):
+    export_lazily("graphmill.v1._protos.messages", _name, _name)
+
+export_messages("core.protobuf.meta_graph_pb2", "AssetFileDef CollectionDef MetaGraphDef SignatureDef TensorInfo")
+export_messages("core.protobuf.saved_model_pb2", "SavedModel")
+export_messages("core.protobuf.control_flow_pb2", "CondContextDef ControlFlowContextDef ValuesDef WhileContextDef")
+export_messages("core.framework.variable_pb2", "SaveSliceInfoDef VariableDef")
+
+publish_package_lazily(
+    "_graphs",
+    "graph_util",
+    "python.framework.function",
+    "python.framework.meta_graph",
+    "python.tools.freeze_graph",
+    "python.tools.optimize_for_inference_lib",
+    "python.tools.strip_unused_lib",
+)
+_SAVED_MODEL_MODULES = "builder constants loader main_op signature_constants signature_def_utils tag_constants utils"
+publish_package_lazily(
+    "_saved_model",
+    "saved_model",
+    *(f"saved_model.{_name}" for _name in _SAVED_MODEL_MODULES.split()),
+    "contrib.predictor",
+    "python.saved_model.simple_save",
+    "python.tools.saved_model_utils",
+)

@@ -1,0 +1,1 @@
+"""SavedModels: a MetaGraph with its variables, assets and signatures."""
