@@ -5,7 +5,7 @@ BIN := .venv/bin
 CPP_FILES = $(shell find src tests/cpp benchmarks -name '*.cc' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
-.PHONY: setup build demo test lint format clean
+.PHONY: setup build demo test interop lint format clean
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -21,6 +21,18 @@ test: build
 	cmake --build build --parallel $(JOBS) --target graphmill_tests
 	build/graphmill_tests --gtest_brief=1
 	$(BIN)/python -m pytest -q
+
+# Exchanges files with TensorFlow 1.14, in both directions: make interop REFERENCE=/path/to/its/python
+interop: build
+	@test -n "$(REFERENCE)" || { echo "Set REFERENCE to a Python that has TensorFlow 1.14."; exit 2; }
+	rm -rf build/interop
+	$(BIN)/graphmill run tests/interop/exchange.py write build/interop/ours
+	"$(REFERENCE)" tests/interop/exchange.py read build/interop/ours
+	$(BIN)/graphmill run tests/interop/exchange.py read build/interop/ours
+	"$(REFERENCE)" tests/interop/exchange.py write build/interop/theirs
+	$(BIN)/graphmill run tests/interop/exchange.py read build/interop/theirs
+	$(BIN)/graphmill run tests/interop/op_signatures.py write build/interop/ops.pb
+	"$(REFERENCE)" tests/interop/op_signatures.py read build/interop/ops.pb
 
 lint: build/lint/compile_commands.json
 	clang-format --dry-run --Werror $(CPP_FILES)

@@ -19,12 +19,16 @@ _RUN_EPILOG = """\
 environment:
   GRAPHMILL_TRACEBACK=full  also shows graphmill's own frames in a traceback"""
 
+_INSPECT_DESCRIPTION = """\
+Lists what a checkpoint, graph file, MetaGraph, SavedModel, record file or event file holds. It runs none of it."""
+
 
 def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     """Returns our own options, and the arguments that go to Python untouched."""
     parser = argparse.ArgumentParser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
     parser.add_argument("--version", action="version", version=f"graphmill {graphmill.__version__}")
-    run = parser.add_subparsers(title="commands", dest="command", required=True).add_parser(
+    commands = parser.add_subparsers(title="commands", dest="command", required=True)
+    run = commands.add_parser(
         "run",
         help="run a script or a module",
         usage="%(prog)s [-h] [--no-optimize] (script.py | -m module) [ARGS ...]",
@@ -33,6 +37,11 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
+    inspect = commands.add_parser("inspect", help="list what a file holds", description=_INSPECT_DESCRIPTION)
+    inspect.add_argument("path", help="a file, a checkpoint's prefix, or a folder with a checkpoint or a SavedModel")
+    inspect.add_argument("--json", action="store_true", help="print JSON, for scripts")
+    if arguments[:1] == ["inspect"]:
+        return parser.parse_args(arguments), []
 
     run_options = list(itertools.takewhile(lambda word: word == "-h" or word.startswith("--"), arguments[1:]))
     options = parser.parse_args(arguments[:1] + run_options)
@@ -45,6 +54,10 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
 def main() -> NoReturn:
     """Runs the command line."""
     options, program = _parse_arguments(sys.argv[1:])
+    if options.command == "inspect":
+        from graphmill._inspection.command import inspect
+
+        sys.exit(inspect(options.path, options.json))
     if options.no_optimize:
         os.environ["GRAPHMILL_OPTIMIZE"] = "0"
     graphmill.install()

@@ -27,6 +27,7 @@ constexpr auto kLaterAttrs = std::to_array<LaterAttr>({
     {"grad_x", "", "MatMul"},
     {"grad_y", "", "MatMul"},
     {"incompatible_shape_error", "True", "Equal"},
+    {"legacy_autotune", "", "PrefetchDataset"},
     {"metadata", "", "Dataset"},
     {"validate_shape", "False", "AssignVariableOp"},
 });

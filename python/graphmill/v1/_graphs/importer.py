@@ -11,7 +11,7 @@ from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
-from graphmill.v1._platform.compat import as_str
+from graphmill.v1._platform.compat import as_text
 
 
 def serialized_graph(graph_def: Any) -> bytes:
@@ -50,7 +50,7 @@ def import_graph_def(
     with name_scope(name, "import"), graph._state.changed(devices=()):
         mapped = _as_tensors(graph, input_map or {})
         first_node = graph.version
-        requests = [element if ":" in element else f"^{element}" for element in map(as_str, wanted)]
+        requests = [element if ":" in element else f"^{element}" for element in map(as_text, wanted)]
         found = _core.import_graph(graph, data, producer_ops, mapped, requests)
     if graph._state.devices or graph._state.colocations:
         for node in range(first_node, graph.version):
@@ -66,4 +66,4 @@ def _as_tensors(graph: Graph, input_map: Mapping[str, Any]) -> dict[str, Tensor]
     if not all(isinstance(value, Tensor) for value in input_map.values()):
         with name_scope("_inputs" if graph.get_name_scope() else "inputs"):
             input_map = {key: convert_to_tensor(value) for key, value in input_map.items()}
-    return {as_str(key): graph._adopt(tensor) for key, tensor in input_map.items()}
+    return {as_text(key): graph._adopt(tensor) for key, tensor in input_map.items()}

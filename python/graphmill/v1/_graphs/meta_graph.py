@@ -15,7 +15,6 @@ from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._graphs.collection_defs import collection_to_proto, import_collections
 from graphmill.v1._graphs.files import Path, read_meta_graph_file, write_message
 from graphmill.v1._graphs.importer import import_graph_def, serialized_graph
-from graphmill.v1._platform.compat import as_str
 from graphmill.v1._protos import messages
 
 _MODULE = "python.framework.meta_graph"
@@ -133,7 +132,7 @@ def _import(
     """Returns the name scope that the nodes have got, and the elements."""
     collections = meta_graph.collection_def
     if unbound_inputs_col_name in collections:
-        unbound = {as_str(name) for name in collections[unbound_inputs_col_name].bytes_list.value}
+        unbound = {name.decode() for name in collections[unbound_inputs_col_name].bytes_list.value}
         if missing := sorted(unbound.difference(input_map or {})):
             raise ValueError(f"Graph contains unbound inputs: {', '.join(missing)}. Give each a tensor in input_map.")
     graph = graph or get_default_graph()

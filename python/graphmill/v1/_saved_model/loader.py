@@ -14,7 +14,7 @@ from graphmill.v1._framework.graph import Graph
 from graphmill.v1._framework.proto_functions import prepend_name_scope
 from graphmill.v1._graphs.files import Path
 from graphmill.v1._graphs.meta_graph import import_meta_graph
-from graphmill.v1._platform.compat import as_str
+from graphmill.v1._platform.compat import as_text
 from graphmill.v1._protos import messages
 from graphmill.v1._saved_model import constants
 from graphmill.v1._saved_model.signatures import get_tensor_from_tensor_info
@@ -44,7 +44,7 @@ def read_saved_model(saved_model_dir: Path) -> Any:
 
 def _open(export_dir: Path, tags: Iterable[str]) -> tuple[Any, str, str, dict[str, str]]:
     try:
-        data, *steps = _core.open_saved_model(os.fsdecode(export_dir), set(map(as_str, tags)))
+        data, *steps = _core.open_saved_model(os.fsdecode(export_dir), set(map(as_text, tags)))
     except tf.errors.NotFoundError as error:
         raise OSError(error.message) from None
     return messages.MetaGraphDef.FromString(data), *steps  # type: ignore[return-value]

@@ -1,0 +1,1 @@
+"""`graphmill inspect`: describes a file as a dict that JSON can hold, and prints that."""

@@ -1,0 +1,68 @@
+"""Checks that TensorFlow knows every op as graphmill exports it, and that graphmill takes each of its attributes.
+
+Usage: op_signatures.py (write | read) FILE. graphmill writes its ops' signatures, and the reference reads them.
+"""
+
+import sys
+
+import tensorflow as tf
+from tensorflow.core.framework.op_def_pb2 import OpList
+
+# TensorFlow 1.14 does not have these. They are here for the graphs of earlier or later versions.
+OTHER_VERSIONS_OPS = set()
+# An export leaves these out while they have their defaults.
+LATER_ATTRS = {"incompatible_shape_error"}
+
+
+def write(path):
+    from graphmill import _core
+
+    ops = OpList()
+    for name in _core.op_types():
+        if not name.startswith("_"):
+            ops.op.add().MergeFromString(_core.export_op(name))
+    with open(path, "wb") as file:
+        file.write(ops.SerializeToString())
+    return 0
+
+
+def arguments(args):
+    return [(arg.name, arg.type, arg.type_attr, arg.number_attr, arg.type_list_attr) for arg in args]
+
+
+def differences(ours, theirs):
+    if [arg[1:] for arg in arguments(ours.input_arg)] != [arg[1:] for arg in arguments(theirs.input_arg)]:
+        yield "has the inputs", arguments(ours.input_arg), "instead of", arguments(theirs.input_arg)
+    # A function names the outputs that it uses.
+    if arguments(ours.output_arg) != arguments(theirs.output_arg):
+        yield "has the outputs", arguments(ours.output_arg), "instead of", arguments(theirs.output_arg)
+    our_attrs = {attr.name: attr for attr in ours.attr}
+    for attr in theirs.attr:
+        own = our_attrs.pop(attr.name, None)
+        if own is None:
+            yield "lacks the attribute", attr.name
+        elif own.type != attr.type:
+            yield "has", attr.name, "as", own.type, "instead of", attr.type
+        elif attr.HasField("default_value") and own.default_value != attr.default_value:
+            yield "has for", attr.name, "the default", own.default_value, "instead of", attr.default_value
+    for name in set(our_attrs) - LATER_ATTRS:
+        yield "has the unknown attribute", name
+
+
+def read(path):
+    from tensorflow.python import pywrap_tensorflow as engine
+
+    tf.contrib.rnn  # noqa: B018 - loading it registers its ops.
+    known = {op.name: op for op in OpList.FromString(engine.TF_GetBuffer(engine.TF_GetAllOpList())).op}
+    with open(path, "rb") as file:
+        ops = [op for op in OpList.FromString(file.read()).op if op.name not in OTHER_VERSIONS_OPS]
+    problems = [(op.name, "is unknown") for op in ops if op.name not in known]
+    problems += [(op.name, *found) for op in ops if op.name in known for found in differences(op, known[op.name])]
+    for problem in problems:
+        print("FAILED ", *" ".join(map(str, problem)).split())
+    print(len(ops), "ops compared")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit({"write": write, "read": read}[sys.argv[1]](sys.argv[2]))
