@@ -28,7 +28,7 @@ def register_proto_function(
     to_proto: Callable[..., Any] | None = None,
     from_proto: Callable[..., Any] | None = None,
 ) -> None:
-    """Stores a collection's items as `to_proto(item, export_scope)`, to be read by `from_proto(proto, import_scope)`."""
+    """Stores a collection's items as `to_proto(item, export_scope)`, for `from_proto(proto, import_scope)`."""
     if not all(function is None or callable(function) for function in (to_proto, from_proto)):
         raise TypeError("to_proto and from_proto must be functions.")
     if collection_name in registered:

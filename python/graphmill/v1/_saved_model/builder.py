@@ -90,7 +90,7 @@ class SavedModelBuilder:
         if main_op is not None:
             _set_main_op(main_op)
         for asset in assets or ():
-            packed = messages.Any()
+            packed = messages.CollectionDef.AnyList().value.add()
             packed.Pack(messages.AssetFileDef(filename=self._copy_asset(asset), tensor_info={"name": asset.name}))
             tf.add_to_collection(constants.ASSETS_KEY, packed)
         return saver or tf.train.Saver(sharded=True, allow_empty=True)
