@@ -6,14 +6,6 @@
 namespace graphmill::ops {
 namespace {
 
-std::string join(int64_t count, std::string_view separator, FunctionRef<std::string_view(int64_t)> piece_at) {
-  std::string result;
-  for (int64_t i = 0; i < count; ++i) {
-    result.append(i == 0 ? std::string_view() : separator).append(piece_at(i));
-  }
-  return result;
-}
-
 void join_shape(ShapeContext& c) {
   std::optional<Shape> shape;
   bool has_unknown_rank = false;
@@ -35,7 +27,7 @@ Tensors join_kernel(KernelContext& c) {
   Tensor result(DType::kString, dims);
   const std::string& separator = c.attr("separator").as_string();
   for (int64_t offset = 0; offset < result.size(); ++offset) {
-    result.set_string(offset, join(c.input_count(), separator, [&](int64_t i) {
+    result.set_string(offset, join_pieces(c.input_count(), separator, [&](int64_t i) {
                         const Tensor& input = c.input(static_cast<int>(i));
                         return input.string_at(input.rank() == 0 ? 0 : offset);
                       }));
@@ -107,8 +99,8 @@ Tensors reduce_join_kernel(KernelContext& c) {
   Dims steps = offsets_along(input.dims(), plan.joined_axes);
   const std::string& separator = c.attr("separator").as_string();
   for (int64_t i = 0; i < result.size(); ++i) {
-    result.set_string(
-        i, join(std::ssize(steps), separator, [&](int64_t step) { return input.string_at(starts[i] + steps[step]); }));
+    result.set_string(i, join_pieces(std::ssize(steps), separator,
+                                     [&](int64_t step) { return input.string_at(starts[i] + steps[step]); }));
   }
   return {result};
 }
@@ -138,8 +130,8 @@ Tensors segment_join_kernel(KernelContext& c) {
   const std::string& separator = c.attr("separator").as_string();
   for (int64_t i = 0; i < result.size(); ++i) {
     const Dims& rows = members[i / width];
-    result.set_string(i, join(std::ssize(rows), separator,
-                              [&](int64_t row) { return input.string_at(rows[row] * width + i % width); }));
+    result.set_string(i, join_pieces(std::ssize(rows), separator,
+                                     [&](int64_t row) { return input.string_at(rows[row] * width + i % width); }));
   }
   return {result};
 }

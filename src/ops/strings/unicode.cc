@@ -129,10 +129,7 @@ void encode_shape(ShapeContext& c) {
 Tensors encode_kernel(KernelContext& c) {
   ErrorPolicy policy(c);
   std::span<const int32_t> codes = c.input(0).elements<const int32_t>();
-  Dims splits = c.input(1).to_ints();
-  if (splits.front() != 0 || splits.back() != std::ssize(codes) || !std::ranges::is_sorted(splits)) {
-    invalid("input_splits must rise from 0 to ", codes.size(), ", the number of code points.");
-  }
+  Dims splits = checked_splits(c.input(1), std::ssize(codes));
   Tensor result(DType::kString, {std::ssize(splits) - 1});
   for (int64_t row = 0; row < result.size(); ++row) {
     icu::UnicodeString characters;

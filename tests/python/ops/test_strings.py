@@ -13,6 +13,21 @@ def test_segments_join_in_order():
     assert tf.Session().run(joined).tolist() == [[b"c", b"d"], [b"", b""], [b"a-e", b"b-f"]]
 
 
+@pytest.mark.parametrize(
+    ("options", "first_row"),
+    [
+        ({"ngram_width": [1, 2]}, "a b c a-b b-c"),
+        ({"ngram_width": 3, "pad_values": ("<", ">")}, "<-<-a <-a-b a-b-c b-c-> c->->"),
+        ({"ngram_width": 3, "pad_values": "_", "padding_width": 1}, "_-a-b a-b-c b-c-_"),
+        ({"ngram_width": 4}, ""),
+        ({"ngram_width": 4, "preserve_short_sequences": True}, "a-b-c"),
+    ],
+)
+def test_ngrams(options, first_row):
+    rows = tf.Session().run(tf.strings.ngrams([list("abc"), list("ABC")], separator="-", **options))
+    assert rows.tolist() == [first_row.encode().split(), first_row.upper().encode().split()]
+
+
 def test_padded_raw_cuts_and_pads():
     numbers = apply_op("DecodePaddedRaw", [b"\1", b"\1\1\2\0\3"], 4, out_type=tf.int16)
     assert tf.Session().run(numbers).tolist() == [[1, 0], [257, 2]]

@@ -21,6 +21,7 @@ _IN_STRINGS = {
     },
     "joining": {
         "bytes_split": [],
+        "ngrams": [],
         "reduce_join": ["reduce_join"],
         "split": [],
         "substr": ["substr"],

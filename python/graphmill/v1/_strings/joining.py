@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
-from graphmill.v1._framework.arguments import pick_alias
+from graphmill.v1._framework.arguments import as_list, pick_alias
 from graphmill.v1._framework.conversion import convert
+from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.sparse_tensor import SparseTensor
 from graphmill.v1._framework.tensor import Tensor
@@ -47,6 +48,47 @@ def unsorted_segment_join(
 ) -> Tensor:
     """Joins the rows of `inputs` that have the same segment id."""
     return apply_tensor_op("UnsortedSegmentJoin", inputs, segment_ids, num_segments, separator=separator, name=name)
+
+
+def as_rows(input: TensorLike, dtype: DType, function: str) -> tuple[Tensor, Tensor, Tensor]:
+    """Returns a tensor's elements, where each row along its last axis starts among them, and its other axes."""
+    tensor = convert(input, dtype, "input")
+    if not tensor.shape.ndims:
+        raise ValueError(f"tf.strings.{function} needs a known rank of 1 or more, but got shape {tensor.shape}.")
+    shape = tf.shape(tensor, out_type=tf.int64)
+    return tf.reshape(tensor, [-1]), tf.range(tf.reduce_prod(shape[:-1]) + 1) * shape[-1], shape[:-1]
+
+
+@entry_point
+def ngrams(
+    data: TensorLike,
+    ngram_width: int | Sequence[int],
+    separator: str = " ",
+    pad_values: str | Sequence[str] | None = None,
+    padding_width: int | None = None,
+    preserve_short_sequences: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Joins each run of `ngram_width` strings along the last axis, whose ends are first padded with `pad_values`."""
+    if padding_width is not None and (padding_width < 1 or pad_values is None):
+        raise ValueError(f"padding_width needs pad_values and must be at least 1, but is {padding_width}.")
+    marks = as_list("" if pad_values is None else pad_values)
+    with name_scope(name, "StringNGrams", [data]):
+        words, splits, rows = as_rows(data, tf.string, "ngrams")
+        joined, _ = apply_op(
+            "StringNGrams",
+            words,
+            splits,
+            separator=separator,
+            ngram_widths=as_list(ngram_width),
+            left_pad=marks[0],
+            right_pad=marks[-1],
+            pad_width=0 if pad_values is None else padding_width or -1,
+            preserve_short_sequences=preserve_short_sequences,
+        )
+        per_row = tf.size(joined, out_type=tf.int64) // tf.maximum(tf.reduce_prod(rows), 1)
+        result: Tensor = tf.reshape(joined, tf.concat([rows, [per_row]], 0))
+        return result
 
 
 def _require_sparse_result(result_type: str) -> None:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
-from graphmill.v1._framework.conversion import convert
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import TensorLike
-from graphmill.v1._strings.joining import one_string
+from graphmill.v1._strings.joining import as_rows, one_string
 
 
 @entry_point
@@ -51,19 +50,16 @@ def unicode_encode(
 ) -> Tensor:
     """Returns a string for each row of code points along the last axis."""
     with name_scope(name, "UnicodeEncode", [input]):
-        codes = convert(input, tf.int32, "input")
-        if not codes.shape.ndims:
-            raise ValueError(f"unicode_encode needs a known rank of 1 or more, but got shape {codes.shape}.")
-        shape = tf.shape(codes, out_type=tf.int64)
+        codes, splits, rows = as_rows(input, tf.int32, "unicode_encode")
         strings = apply_tensor_op(
             "UnicodeEncode",
-            tf.reshape(codes, [-1]),
-            tf.range(tf.reduce_prod(shape[:-1]) + 1) * shape[-1],
+            codes,
+            splits,
             output_encoding=output_encoding,
             errors=errors,
             replacement_char=replacement_char,
         )
-        result: Tensor = tf.reshape(strings, shape[:-1])
+        result: Tensor = tf.reshape(strings, rows)
         return result
 
 
