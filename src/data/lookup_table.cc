@@ -177,8 +177,13 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
   }
   Tensor result(value_.dtype, followed_by(leading, value_.dims));
   int64_t width = rows_->value_size;
-  for (int64_t entry = 0, count = element_count(leading); entry < count; ++entry) {
-    int64_t row = rows_->row_of(keys, entry);
+  // Searching in a loop of its own lets the cache misses of neighbouring keys overlap.
+  Dims found(element_count(leading));
+  for (int64_t entry = 0; entry < std::ssize(found); ++entry) {
+    found[entry] = rows_->row_of(keys, entry);
+  }
+  for (int64_t entry = 0; entry < std::ssize(found); ++entry) {
+    int64_t row = found[entry];
     result.copy_from(entry * width, row == kAbsent ? fallback : rows_->values, row == kAbsent ? 0 : row * width, width);
   }
   return result;

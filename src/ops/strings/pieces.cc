@@ -55,27 +55,29 @@ Tensors substr_kernel(KernelContext& c) {
 // The sparse matrix with a row of pieces for each string of a vector.
 Tensors split_each(const Tensor& strings, FunctionRef<void(std::string_view, Pieces&)> split) {
   Pieces pieces;
-  Dims indices;
-  int64_t widest = 0;
+  Dims ends;
   for (int64_t row = 0; row < strings.size(); ++row) {
-    int64_t first = std::ssize(pieces);
     split(strings.string_at(row), pieces);
-    int64_t count = std::ssize(pieces) - first;
-    for (int64_t column = 0; column < count; ++column) {
-      indices.insert(indices.end(), {row, column});
-    }
-    widest = std::max(widest, count);
+    ends.push_back(std::ssize(pieces));
   }
+  Tensor indices(DType::kInt64, {std::ssize(pieces), 2});
   Tensor values(DType::kString, {std::ssize(pieces)});
-  for (int64_t i = 0; i < values.size(); ++i) {
-    values.set_string(i, std::string(pieces[i]));
+  std::span<int64_t> coordinates = indices.elements<int64_t>();
+  int64_t widest = 0;
+  for (int64_t row = 0, entry = 0; row < strings.size(); ++row) {
+    widest = std::max(widest, ends[row] - entry);
+    for (int64_t column = 0; entry < ends[row]; ++column, ++entry) {
+      coordinates[2 * entry] = row;
+      coordinates[2 * entry + 1] = column;
+      values.set_string(entry, std::string(pieces[entry]));
+    }
   }
-  return {int64_vector(indices).reshaped({values.size(), 2}), values, int64_vector({strings.size(), widest})};
+  return {indices, values, int64_vector({strings.size(), widest})};
 }
 
 void split_at_any(std::string_view rest, std::string_view delimiters, bool skips_empty, Pieces& pieces) {
   for (bool has_more = !rest.empty(); has_more;) {
-    size_t end = rest.find_first_of(delimiters);
+    size_t end = delimiters.size() == 1 ? rest.find(delimiters[0]) : rest.find_first_of(delimiters);
     if (std::string_view piece = rest.substr(0, end); !piece.empty() || !skips_empty) {
       pieces.push_back(piece);
     }
