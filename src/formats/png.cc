@@ -90,10 +90,12 @@ class Reader {
   }
 
   bool has_palette() const { return png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE; }
+  // For some of the palette, or for one colour.
+  bool has_transparency() const { return png_get_valid(png_, info_, PNG_INFO_tRNS) != 0; }
 
   int64_t own_channels() const {
     if (has_palette()) {
-      return png_get_valid(png_, info_, PNG_INFO_tRNS) != 0 ? 4 : 3;
+      return has_transparency() ? 4 : 3;
     }
     return png_get_channels(png_, info_);
   }
@@ -103,6 +105,8 @@ class Reader {
     has_palette() ? png_set_palette_to_rgb(png_) : png_set_expand_gray_1_2_4_to_8(png_);
     if (channels % 2 == 1) {
       png_set_strip_alpha(png_);
+    } else if (has_transparency()) {
+      png_set_tRNS_to_alpha(png_);
     } else if (own_channels() % 2 == 1) {
       png_set_add_alpha(png_, kOpaque, PNG_FILLER_AFTER);
     }

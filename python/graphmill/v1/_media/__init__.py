@@ -1,0 +1,1 @@
+"""Image and sound files, and audio features, which are imported when they are first used."""
