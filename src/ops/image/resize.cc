@@ -137,26 +137,6 @@ Value linear_transposed(Value x, const Sampling& sampling, int axis) {
   return share(neighbours.lower, 1 - fractions) + share(neighbours.upper, fractions);
 }
 
-// Lays the entries out as layers with one for every target, in which a target that has run out gets a weight of 0.
-std::vector<Blend> layers_of(const Blend& blend) {
-  std::vector<Blend> layers;
-  Dims firsts;
-  for (int64_t i = 0; i < std::ssize(blend.targets); ++i) {
-    if (i == 0 || blend.targets[i] != blend.targets[i - 1]) {
-      firsts.push_back(i);
-    }
-    layers.resize(std::max<size_t>(layers.size(), i - firsts.back() + 1));
-  }
-  firsts.push_back(std::ssize(blend.targets));
-  for (int64_t depth = 0; depth < std::ssize(layers); ++depth) {
-    for (int64_t target = 0; target + 1 < std::ssize(firsts); ++target) {
-      int64_t entry = std::min(firsts[target] + depth, firsts[target + 1] - 1);
-      layers[depth].add(target, blend.sources[entry], entry == firsts[target] + depth ? blend.weights[entry] : 0);
-    }
-  }
-  return layers;
-}
-
 // A few layers add up in one fused pass. Many would make a long program, so they are scattered.
 template <Blend (*make_blend)(const Sampling&)>
 Value blended(Value x, const Sampling& sampling, int axis) {
@@ -202,6 +182,37 @@ Lowering axis_by_axis(AxisStep step, Direction direction) {
   };
 }
 
+using MakeTaps = cpu::Taps (*)(const Sampling& sampling);
+
+template <Blend (*make_blend)(const Sampling&)>
+cpu::Taps blend_taps(const Sampling& sampling) {
+  return taps_of(make_blend(sampling));
+}
+
+// Pictures that all differ in size would each need a compiled segment, and their short pixels suit fused loops badly.
+bool has_tuned_dtype(const Node& node) {
+  DType dtype = node.inputs[0].dtype();
+  return dtype == DType::kUInt8 || dtype == DType::kFloat32;
+}
+
+HostKernel tuned(MakeTaps make_taps) {
+  return [make_taps](KernelContext& c) -> Tensors {
+    const Tensor& images = c.input(0);
+    const Dims& from = images.dims();
+    Dims to = {from[0], c.input(1).int_at(0), c.input(1).int_at(1), from[kChannels]};
+    if (from == to && images.dtype() == DType::kFloat32) {
+      return {images};
+    }
+    Tensor result(DType::kFloat32, to);
+    if (result.size() > 0) {
+      auto taps = [&](int axis) { return make_taps(sampling_of(c.node(), from[axis], to[axis])); };
+      cpu::Mixing mixing = make_taps == linear_taps ? cpu::Mixing::kLinear : cpu::Mixing::kWeighted;
+      cpu::resample(images, taps(kRows), taps(kColumns), mixing, result);
+    }
+    return {result};
+  };
+}
+
 void set_resized_shape(ShapeContext& c, const Shape& from, const Shape& to) {
   require_pixels(c, from);
   require_pixels(c, to);
@@ -239,7 +250,7 @@ GradientRule resize_back_with(const std::string& type) {
   };
 }
 
-void add_interpolation(OpRegistry& ops, const std::string& name, AxisStep forward, AxisStep transposed) {
+void add_interpolation(OpRegistry& ops, const std::string& name, MakeTaps taps, AxisStep forward, AxisStep transposed) {
   const char* attrs = "align_corners: bool = false, half_pixel_centers: bool = false";
   ops.add({
       .name = name,
@@ -249,6 +260,8 @@ void add_interpolation(OpRegistry& ops, const std::string& name, AxisStep forwar
         return {make(name + "Grad", {c.grad(0), c.input(0)}, sampling_attrs(c))};
       },
       .lower = axis_by_axis(forward, Direction::kForward),
+      .kernel = tuned(taps),
+      .prefers_kernel = has_tuned_dtype,
   });
   ops.add({
       .name = name + "Grad",
@@ -260,14 +273,16 @@ void add_interpolation(OpRegistry& ops, const std::string& name, AxisStep forwar
 }
 
 void add_ops(OpRegistry& ops) {
-  add_interpolation(ops, "ResizeBilinear", linear, linear_transposed);
-  add_interpolation(ops, "ResizeBicubic", blended<cubic_blend>, cubic_transposed);
+  add_interpolation(ops, "ResizeBilinear", linear_taps, linear, linear_transposed);
+  add_interpolation(ops, "ResizeBicubic", blend_taps<cubic_blend>, blended<cubic_blend>, cubic_transposed);
   ops.add({
       .name = "ResizeArea",
       .schema =
           "(images: T, size: static int32; align_corners: bool = false) -> (resized_images: float32) where T: real",
       .shape = shape_from_size,
       .lower = axis_by_axis(blended<area_blend>, Direction::kForward),
+      .kernel = tuned(blend_taps<area_blend>),
+      .prefers_kernel = has_tuned_dtype,
   });
   ops.add({
       .name = "ResizeNearestNeighbor",

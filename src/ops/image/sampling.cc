@@ -102,4 +102,46 @@ Blend area_blend(const Sampling& sampling) {
   return blend;
 }
 
+std::vector<Blend> layers_of(const Blend& blend) {
+  std::vector<Blend> layers;
+  Dims firsts;
+  for (int64_t i = 0; i < std::ssize(blend.targets); ++i) {
+    if (i == 0 || blend.targets[i] != blend.targets[i - 1]) {
+      firsts.push_back(i);
+    }
+    layers.resize(std::max<size_t>(layers.size(), i - firsts.back() + 1));
+  }
+  firsts.push_back(std::ssize(blend.targets));
+  for (int64_t depth = 0; depth < std::ssize(layers); ++depth) {
+    for (int64_t target = 0; target + 1 < std::ssize(firsts); ++target) {
+      int64_t entry = std::min(firsts[target] + depth, firsts[target + 1] - 1);
+      layers[depth].add(target, blend.sources[entry], entry == firsts[target] + depth ? blend.weights[entry] : 0);
+    }
+  }
+  return layers;
+}
+
+cpu::Taps linear_taps(const Sampling& sampling) {
+  Neighbours neighbours = linear_neighbours(sampling);
+  cpu::Taps taps = {.count = 2};
+  for (int64_t i = 0; i < sampling.target_extent; ++i) {
+    auto fraction = static_cast<float>(neighbours.fractions[i]);
+    taps.pixels.insert(taps.pixels.end(), {neighbours.lower[i], neighbours.upper[i]});
+    taps.weights.insert(taps.weights.end(), {1 - fraction, fraction});
+  }
+  return taps;
+}
+
+cpu::Taps taps_of(const Blend& blend) {
+  std::vector<Blend> layers = layers_of(blend);
+  cpu::Taps taps = {.count = std::ssize(layers)};
+  for (size_t target = 0; target < layers[0].targets.size(); ++target) {
+    for (const Blend& layer : layers) {
+      taps.pixels.push_back(layer.sources[target]);
+      taps.weights.push_back(static_cast<float>(layer.weights[target]));
+    }
+  }
+  return taps;
+}
+
 }  // namespace graphmill::ops

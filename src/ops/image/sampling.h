@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/shape.h"
+#include "kernels/cpu/resample.h"
 
 namespace graphmill::ops {
 
@@ -36,5 +37,12 @@ Dims nearest_pixels(const Sampling& sampling);
 Neighbours linear_neighbours(const Sampling& sampling);
 Blend cubic_blend(const Sampling& sampling);
 Blend area_blend(const Sampling& sampling);
+
+// Lays the entries out as layers with one for every target, in which a target that has run out gets a weight of 0.
+std::vector<Blend> layers_of(const Blend& blend);
+
+// For the tuned kernel.
+cpu::Taps linear_taps(const Sampling& sampling);
+cpu::Taps taps_of(const Blend& blend);
 
 }  // namespace graphmill::ops

@@ -129,3 +129,17 @@ def test_a_box_of_a_missing_image_is_named():
     crops = tf.image.crop_and_resize(tf.ones([2, 3, 3, 1]), tf.zeros([2, 4]), [0, 5], [2, 2])
     with tf.Session() as session, pytest.raises(tf.errors.OutOfRangeError, match=r"box_ind\[1\] is 5.*has 2 images"):
         session.run(crops)
+
+
+@pytest.mark.parametrize("resize", [tf.image.resize_bilinear, tf.image.resize_bicubic, tf.image.resize_area])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_the_tuned_resizing_agrees_with_the_composed_one(resize, dtype):
+    images, size = tf.placeholder(dtype, [None] * 4), tf.placeholder(tf.int32, [2])
+    both = [resize(x, size, align_corners=corners) for corners in (False, True) for x in (images, tf.to_double(images))]
+    random = np.random.default_rng(0)
+    with tf.Session() as sess:
+        for channels in (1, 2, 3, 4, 5, 8, 19, 35):
+            for source, target in [((1, 1), (3, 2)), ((9, 31), (4, 1)), ((5, 4), (5, 13)), ((37, 6), (90, 70))]:
+                pixels = random.integers(256, size=(2, *source, channels)).astype(dtype)
+                results = sess.run(both, {images: pixels, size: target})
+                np.testing.assert_allclose(results[::2], results[1::2], atol=2e-4, rtol=1e-5)
