@@ -71,22 +71,6 @@ bool is_worth_mirroring(const Window& window) {
   return has_unit_strides(window) && window.volume(&WindowAxis::extent) <= windows + windows / 8;
 }
 
-Value group_of(Value x, int64_t group, int64_t groups) {
-  int64_t size = x.dim(-1) / groups;
-  return slice_axis(x, -1, group * size, size);
-}
-
-// Joins what `one_group` gives for the same part of the last axes of a and b.
-template <class OneGroup>
-Value group_by_group(const Window& window, Value a, Value b, int64_t groups, OneGroup one_group) {
-  Values parts;
-  for (int64_t group = 0; group < groups; ++group) {
-    parts.push_back(one_group(with_channels(window, window.channels / groups), group_of(a, group, groups),
-                              group_of(b, group, groups)));
-  }
-  return concat(parts, a.rank() - 1);
-}
-
 // A channel for each filter of a depthwise convolution.
 Value repeat_channels(Value x, int64_t filters) {
   Dims dims = x.dims();
@@ -106,12 +90,8 @@ Value convolve(const Window& window, Value x, Value filter) {
   if (x.size() == 0 || filter.size() == 0 || element_count(dims) == 0) {
     return x.builder->full(x.dtype(), dims, 0);
   }
-  int64_t groups = window.channels / filter.dim(-2);
-  if (groups > 1 && groups == window.channels) {
+  if (filter.dim(-2) != window.channels) {
     return add_convolution(depthwise(Result::kOutput, window, filters), repeat_channels(x, filters), filter, dims);
-  }
-  if (groups > 1) {
-    return group_by_group(window, x, filter, groups, convolve);
   }
   if (filters <= kFewChannels && window.channels > 2 * kFewChannels && is_worth_mirroring(window)) {
     Convolution mirror = {Result::kInputGradient, mirrored(window, filters), window.channels, false};
@@ -126,14 +106,10 @@ Value convolve_input_gradient(const Window& window, Value dy, Value filter) {
   if (dy.size() == 0 || filter.size() == 0 || element_count(dims) == 0) {
     return dy.builder->full(dy.dtype(), dims, 0);
   }
-  int64_t groups = window.channels / filter.dim(-2);
-  if (groups > 1 && groups == window.channels) {
-    Dims by_filter = {element_count(dims), filters / groups};
+  if (filter.dim(-2) != window.channels) {
+    Dims by_filter = {element_count(dims), filters / window.channels};
     return reshape(sum(add_convolution(depthwise(Result::kInputGradient, window, filters), dy, filter, by_filter), {1}),
                    dims);
-  }
-  if (groups > 1) {
-    return group_by_group(window, dy, filter, groups, convolve_input_gradient);
   }
   if (window.channels > kFewChannels && is_worth_mirroring(window)) {
     Convolution mirror = {Result::kOutput, mirrored(window, filters), window.channels, false};
@@ -142,19 +118,14 @@ Value convolve_input_gradient(const Window& window, Value dy, Value filter) {
   return add_convolution({Result::kInputGradient, window, filters, false}, dy, filter, dims);
 }
 
-Value convolve_filter_gradient(const Window& window, Value x, Value dy, int64_t groups) {
+Value convolve_filter_gradient(const Window& window, Value x, Value dy, int64_t depth) {
   int64_t filters = dy.dim(-1);
-  Dims dims = filter_dims(window, window.channels / groups, filters);
+  Dims dims = filter_dims(window, depth, filters);
   if (x.size() == 0 || dy.size() == 0 || element_count(dims) == 0) {
     return x.builder->full(x.dtype(), dims, 0);
   }
-  if (groups > 1 && groups == window.channels) {
+  if (depth != window.channels) {
     return add_convolution(depthwise(Result::kFilterGradient, window, filters), repeat_channels(x, filters), dy, dims);
-  }
-  if (groups > 1) {
-    return group_by_group(window, x, dy, groups, [](const Window& part, Value images, Value gradient) {
-      return convolve_filter_gradient(part, images, gradient, 1);
-    });
   }
   return add_convolution({Result::kFilterGradient, window, filters, false}, x, dy, dims);
 }

@@ -46,7 +46,7 @@ class Geometry {
     }
     place_windows(window_, node, format_, is_building);
     int64_t& depth = filter_[family.rank - 2];
-    check_channels(node.type == family.input_gradient ? "the output" : "the input", depth, family.is_depthwise);
+    check_channels(family, node, depth, is_building);
     if (family.is_depthwise) {
       filter_.back() = multiply_extents(*merge_extents(depth, window_.channels), filter_.back());
       depth = 1;
@@ -62,23 +62,28 @@ class Geometry {
     return format_.outward(convolve_input_gradient(window_, checked(dy), reshape(filter, filter_)));
   }
   Value filter_gradient(Value x, Value dy) const {
-    int64_t groups = window_.channels == 0 ? 1 : window_.channels / filter_[filter_.size() - 2];
-    return convolve_filter_gradient(window_, format_.inward(x), checked(dy), groups);
+    return convolve_filter_gradient(window_, format_.inward(x), checked(dy), filter_[filter_.size() - 2]);
   }
 
  private:
-  void check_channels(std::string_view images, int64_t depth, bool is_depthwise) const {
+  // TensorFlow builds a plain Conv2D whose channels could fall into groups, since only its GPU kernel runs that.
+  void check_channels(const Family& family, const Node& node, int64_t depth, bool is_building) const {
     int64_t channels = window_.channels;
     if (channels == kUnknown || depth == kUnknown || channels == depth) {
       return;
     }
-    if (is_depthwise || depth == 0 || channels == 0 || channels % depth != 0) {
-      invalid(images, " has ", channels, " channels on axis ", format_.axis(format_.rank() - 1),
-              " but the filter expects ", depth, "; the two must match.");
+    std::string mismatch =
+        text(node.type == family.input_gradient ? "the output" : "the input", " has ", channels, " channels on axis ",
+             format_.axis(format_.rank() - 1), " but the filter expects ", depth, "; the two must match.");
+    if (node.type != "Conv2D" || depth == 0 || channels == 0 || channels % depth != 0) {
+      invalid(mismatch);
     }
-    if (filter_.back() != kUnknown && filter_.back() % (channels / depth) != 0) {
-      invalid(images, " has ", channels, " channels but the filter expects ", depth, ". That would make ",
-              channels / depth, " groups, which cannot share its ", filter_.back(), " output channels evenly.");
+    if (!is_building) {
+      fail(ErrorCode::kUnimplemented, mismatch, " For a grouped convolution, split the input and convolve each part.");
+    }
+    bool is_dilated = std::ranges::max(node.attrs["dilations"].as_ints()) > 1;
+    if (is_dilated || (filter_.back() != kUnknown && filter_.back() % (channels / depth) != 0)) {
+      invalid(mismatch);
     }
   }
 

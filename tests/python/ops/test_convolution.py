@@ -15,10 +15,15 @@ test_convolution = check_rows(
         OpCase(
             lambda x, w: tf.nn.conv2d(x, w, [1, 2, 1, 1], "SAME"),
             lambda x, w: convolve(x, w, [2, 1]),
-            samples=[IMAGES, (normal(0, 4, 4, 2), normal(3, 3, 2, 2)), (normal(1, 3, 3, 4), normal(2, 2, 2, 6))],
+            samples=[IMAGES, (normal(0, 4, 4, 2), normal(3, 3, 2, 2))],
             rejects=[
                 Rejects((normal(1, 4, 4, 3), normal(2, 2, 2, 2)), ValueError, "3 channels .* expects 2"),
-                Rejects((normal(1, 4, 4, 3), normal(2, 2, 1, 2)), ValueError, "3 groups"),
+                Rejects(
+                    (normal(1, 4, 4, 3), normal(2, 2, 1, 2)), ValueError, "3 channels .* expects 1", at_run_time=False
+                ),
+                Rejects(
+                    (normal(1, 3, 3, 4), normal(2, 2, 2, 6)), tf.errors.UnimplementedError, "4 channels .* expects 2"
+                ),
                 Rejects((normal(4, 4, 3), normal(2, 2, 3, 2)), ValueError, "4"),
             ],
             name="same",

@@ -62,3 +62,20 @@ with tf.Graph().as_default():
         tf.nn.fused_batch_norm(x, tf.ones(2), tf.ones(2))[0],
     ]:
         probe.value(y.name, "{} {}".format(y.op.type, y.shape.as_list()))
+
+
+def refusal(name, convolve, shape, filter_shape):
+    """Reports the exception with the shape known, and with it hidden until the run."""
+    for known in (shape, None):
+        with tf.Graph().as_default(), tf.Session(config=UNOPTIMISED) as session:
+            images = tf.placeholder_with_default(tf.ones(shape), known)
+            probe.raises("%s %s" % (name, known), lambda: session.run(convolve(images, tf.ones(filter_shape))))
+
+
+# TensorFlow's graph optimiser aborts the process on some of these.
+UNOPTIMISED = tf.ConfigProto()
+UNOPTIMISED.graph_options.rewrite_options.disable_meta_optimizer = True
+for depth, filters in [(3, 2), (2, 4), (2, 3), (1, 4)]:
+    title = "4 channels into %d by %d" % (depth, filters)
+    refusal(title, lambda x, w: tf.nn.conv2d(x, w, ONES, "SAME"), [1, 3, 3, 4], [1, 1, depth, filters])
+refusal("volumes' channels", lambda x, w: tf.nn.conv3d(x, w, [1] * 5, "SAME"), [1, 3, 3, 3, 4], [1, 1, 1, 2, 2])
