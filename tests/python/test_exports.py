@@ -44,5 +44,5 @@ def test_a_name_cannot_be_published_twice(name):
 
 def test_every_name_loads_and_every_function_has_a_docstring():
     functions = {name: value for name, value in public_values(tf) if inspect.isfunction(value)}
-    assert "tf.nest.flatten" in functions
+    assert tf.nest.flatten in functions.values()
     assert [name for name, function in functions.items() if not function.__doc__] == []

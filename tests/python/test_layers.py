@@ -117,3 +117,11 @@ def test_the_base_layer_gathers_from_what_it_holds():
     assert (holder.name, len(holder.weights), len(holder.updates), len(holder.losses)) == ("holder", 4, 2, 1)
     holder.trainable = False
     assert (holder.trainable_weights, holder.updates, len(holder.non_trainable_weights)) == ([], [], 4)
+
+
+def test_gdn_takes_channels_first():
+    images = np.random.default_rng(0).normal(size=(2, 3, 4, 5)).astype(np.float32)
+    normalized = tf.contrib.layers.gdn(images, data_format="channels_first")
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        np.testing.assert_allclose(sess.run(normalized), images / np.sqrt(1 + 0.1 * images**2), rtol=1e-5)

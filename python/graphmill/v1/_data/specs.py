@@ -49,9 +49,9 @@ class _ShapedSpec(Spec):
     def is_compatible_with(self, spec_or_value: Any) -> bool:
         """Returns whether another spec or a value has this kind and dtype, and a shape that fits."""
         other = spec_or_value if isinstance(spec_or_value, Spec) else spec_of(spec_or_value)
-        return (
-            isinstance(other, type(self)) and other.dtype == self.dtype and self.shape.is_compatible_with(other.shape)
-        )
+        if not isinstance(other, _ShapedSpec) or other.value_type is not self.value_type:
+            return False
+        return other.dtype == self.dtype and self.shape.is_compatible_with(other.shape)
 
     def _outline(self) -> tuple[Any, Any, Any]:
         return self.dtype, self.shape, self.value_type
@@ -91,7 +91,13 @@ class TensorSpec(_ShapedSpec):
     @classmethod
     def from_tensor(cls, tensor: Tensor, name: str | None = None) -> TensorSpec:
         """Returns the spec of a tensor."""
-        return cls(tensor.shape, tensor.dtype, name or tensor.op.name)
+        return TensorSpec(tensor.shape, tensor.dtype, name or tensor.op.name)
+
+    def _key(self) -> tuple[Any, ...]:
+        return *super()._key(), self.name
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, name={self.name!r})"
 
     def _carrier(self) -> tuple[DType, TensorShape]:
         return self.dtype, self.shape

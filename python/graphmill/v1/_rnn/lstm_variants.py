@@ -33,7 +33,7 @@ class _ProjectedLSTM(RNNCell):
         return self._num_proj or self._num_units
 
 
-def _joined_shards(name: str, rows: int, columns: int, shards: int, dtype: Any, initializer: Any) -> Any:
+def joined_shards(name: str, rows: int, columns: int, shards: int, dtype: Any, initializer: Any) -> Any:
     """Returns a matrix whose rows are spread over several variables."""
     if not 1 <= shards <= rows:
         raise ValueError(f"The {rows} rows of {name} cannot be spread over {shards} shards.")
@@ -87,7 +87,7 @@ class CoupledInputForgetGateLSTMCell(_ProjectedLSTM):
         units, dtype = self._num_units, inputs.dtype.base_dtype
         memory, output = lstm_parts(state if self._state_is_tuple else tf.split(state, [units, self.output_size], 1))
         depth = known_depth(inputs.shape, type(self).__name__) + self.output_size
-        kernel = _joined_shards("W", depth, 3 * units, self._num_unit_shards, dtype, self._initializer)
+        kernel = joined_shards("W", depth, 3 * units, self._num_unit_shards, dtype, self._initializer)
         bias = tf.get_variable("B", [3 * units], dtype, tf.zeros_initializer())
         gates = tf.matmul(tf.concat([inputs, output], 1), kernel)
         parts = tf.split(gates if self._layer_norm else tf.nn.bias_add(gates, bias), 3, axis=1)
@@ -114,7 +114,7 @@ class CoupledInputForgetGateLSTMCell(_ProjectedLSTM):
         if self._num_proj is None:
             return output
         shards = self._num_proj_shards
-        kernel = _joined_shards("W_P", self._num_units, self._num_proj, shards, output.dtype, self._initializer)
+        kernel = joined_shards("W_P", self._num_units, self._num_proj, shards, output.dtype, self._initializer)
         output = tf.matmul(output, kernel)
         return output if self._proj_clip is None else tf.clip_by_value(output, -self._proj_clip, self._proj_clip)
 

@@ -33,6 +33,15 @@ def shared_extent(tensors: Sequence[Tensor], axis: int, meaning: str) -> int | N
     return extent.value
 
 
+@export_in("contrib.rnn")
+def best_effort_input_batch_size(flat_input: Sequence[Tensor]) -> Any:
+    """Returns the batch size of inputs of shape [time, batch, ...]: a number if one knows it, and else a tensor."""
+    for tensor in flat_input:
+        if tensor.shape.with_rank_at_least(2)[1].value is not None:
+            return tensor.shape[1].value
+    return tf.shape(flat_input[0])[1]
+
+
 def require_known_depth(inputs: Tensor, leading_axes: Sequence[str]) -> None:
     """Raises ValueError unless the inputs have more axes than these, and all the others have known extents."""
     depth = inputs.shape[len(leading_axes) :]

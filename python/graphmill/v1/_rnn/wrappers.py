@@ -221,3 +221,15 @@ class EmbeddingWrapper(CellWrapper):
             initializer or tf.random_uniform_initializer(-(3**0.5), 3**0.5),
         )
         return self._cell(tf.nn.embedding_lookup(table, tf.reshape(inputs, [-1])), state)
+
+
+@export_in("contrib.rnn", "contrib.rnn.python.ops.rnn_cell")
+class CompiledWrapper(CellWrapper):
+    """Asks TensorFlow to compile a cell with XLA. graphmill compiles every cell, so this one computes as it is."""
+
+    def __init__(self, cell: Any, compile_stateful: bool = False) -> None:
+        super().__init__(cell)
+
+    def __call__(self, inputs: Any, state: Any, scope: str | VariableScope | None = None) -> Any:
+        """Returns the wrapped cell's output and new state."""
+        return self._cell(inputs, state, scope=scope)

@@ -38,3 +38,15 @@ export_value(namespace("contrib.losses"), "contrib.slim.losses")
 export_value(namespace("contrib.metrics"), "contrib.slim.metrics")
 for _module in ("learning", "model_analyzer"):
     export_value(namespace(f"contrib.slim.{_module}"), f"contrib.slim.python.slim.{_module}")
+
+# By package: the modules that slim's star imports let through, which some programs use.
+_LEAKED_MODULES = {
+    "framework": "dtypes ops tensor_shape",
+    "ops": "array_ops clip_ops control_flow_ops embedding_ops init_ops math_ops nn nn_ops random_ops sparse_ops "
+    "string_ops variable_scope variables",
+    "training": "moving_averages",
+    "util": "nest",
+}
+for _package, _modules in _LEAKED_MODULES.items():
+    for _module in _modules.split():
+        export_value(namespace(f"python.{_package}.{_module}"), f"contrib.slim.{_module}")
