@@ -60,6 +60,7 @@ def main(_):
             if step % STEPS_BETWEEN_LOGS == 0:
                 train_log.add_summary(sess.run(all_summaries, {images: train_x, labels: train_y}), step)
                 test_log.add_summary(sess.run(test_summaries, test_set), step)
+        tf.train.Saver().save(sess, os.path.join(FLAGS.logdir, "model.ckpt"), FLAGS.steps)
         print(f"test accuracy: {sess.run(accuracy, test_set):.1%}")
 
 

@@ -43,4 +43,5 @@ def test_digits_on_tensorboard_logs_each_kind_of_value(tmp_path):
     (path,) = tmp_path.glob("train/events.*")
     events = list(tf.train.summary_iterator(path))
     assert events[1].graph_def
+    assert tf.train.latest_checkpoint(str(tmp_path)).endswith("model.ckpt-20")
     assert {value.WhichOneof("value") for value in events[-1].summary.value} == {"simple_value", "histo", "image"}

@@ -27,7 +27,8 @@ for _kind in (
 ):
     export_lazily("graphmill.v1._summary.tagged_ops", _kind, _kind, f"contrib.deprecated.{_kind}")
 
-export_lazily("graphmill.v1._summary.events", "EventsWriter", "python.pywrap_tensorflow.EventsWriter")
+for _module in ("pywrap_tensorflow", "python.pywrap_tensorflow"):
+    export_lazily("graphmill.v1._summary.events", "EventsWriter", f"{_module}.EventsWriter")
 export_lazily("graphmill.v1._summary.events", "summary_iterator", "train.summary_iterator")
 export_lazily("graphmill.v1._summary.writer", "FileWriter", "train.SummaryWriter")
 export_lazily("graphmill.v1._summary.writer", "FileWriterCache", "train.SummaryWriterCache")

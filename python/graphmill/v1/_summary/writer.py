@@ -32,6 +32,12 @@ def _summary_bytes(summary: Any) -> bytes:
     return serialized(summary, "Summary")
 
 
+def _meta_graph_of(graph: Any) -> Any:
+    if isinstance(graph, Graph):
+        return tf.train.export_meta_graph(graph=graph)
+    return messages.MetaGraphDef(graph_def=messages.GraphDef.FromString(graph.SerializeToString()))
+
+
 @export("summary.FileWriter")
 class FileWriter:
     """Writes a new event file in `logdir`, which it makes if need be. `graph` goes into the file first.
@@ -62,6 +68,7 @@ class FileWriter:
         self._run_tags: set[str] = set()
         if graph is not None or graph_def is not None:
             self.add_graph(graph, graph_def=graph_def)
+            self.add_meta_graph(_meta_graph_of(graph_def if graph is None else graph))
 
     def _add(self, step: Any, **contents: Any) -> None:
         self.add_event(messages.Event(wall_time=time.time(), step=None if step is None else int(step), **contents))
