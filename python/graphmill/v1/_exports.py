@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
+from collections.abc import Mapping
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any, Callable, TypeVar, cast
@@ -24,6 +25,7 @@ class _Namespace:
         self._lazy_sources: dict[str, tuple[str, str]] = {}
         self.lazy_packages: list[str] = []
         self.borrowed_paths: list[str] = []
+        self.generator: tuple[str, str] | None = None
         vars(module).update(__getattr__=self._load, __dir__=self._names)
 
     def add(self, name: str, value: object) -> None:
@@ -46,7 +48,13 @@ class _Namespace:
     def _names(self) -> list[str]:
         publish_packages(*self.lazy_packages)
         borrowed = (name for lender in self._lenders() for name in dir(lender))
-        return sorted({*vars(self.module), *self._lazy_sources, *borrowed})
+        return sorted({*vars(self.module), *self._lazy_sources, *borrowed, *self._generated()})
+
+    def _generated(self) -> Mapping[str, object]:
+        if self.generator is None:
+            return {}
+        module_name, attribute = self.generator
+        return cast("Mapping[str, object]", getattr(importlib.import_module(module_name), attribute))
 
     def _lenders(self) -> list[ModuleType]:
         return [_namespaces[path].module for path in self.borrowed_paths if path in _namespaces]
@@ -65,7 +73,8 @@ class _Namespace:
             if name in vars(self.module):
                 return vars(self.module)[name]
         if name not in self._lazy_sources:
-            value = self._borrow(name)
+            generated = {} if name.startswith("__") else self._generated()
+            value = generated[name] if name in generated else self._borrow(name)
         else:
             module_name, attribute = self._lazy_sources[name]
             value = getattr(importlib.import_module(module_name), attribute)
@@ -123,6 +132,12 @@ def publish_package_lazily(package: str, *paths: str) -> None:
     """Puts off `publish_packages(package)` until one of these namespaces, which it fills, is looked into."""
     for path in paths:
         _namespace_at(path).lazy_packages.append(package)
+
+
+def export_mapping_lazily(module_name: str, attribute: str, *paths: str) -> None:
+    """Makes namespaces answer from a mapping, an attribute of a module that is not imported until then."""
+    for path in paths:
+        _namespace_at(path).generator = (module_name, attribute)
 
 
 def alias_namespace(path: str, *sources: str) -> None:

@@ -67,15 +67,26 @@ int64_t cropped_extent(int64_t extent, int64_t crop) {
   return extent - crop;
 }
 
+// The forerunners of the ND ops take images, and one attribute for the blocks of both axes.
+bool has_square_blocks(const Node& node) { return node.inputs.size() == 2; }
+
+Dims blocks_of(LowerContext& c) {
+  return has_square_blocks(c.node()) ? Dims(2, c.attr("block_size").as_int()) : c.ints(1);
+}
+
 void batch_shape(ShapeContext& c, bool to_batch) {
-  int count = Shape::unknown_of_rank(c.require_rank(1, 1)[0]).rank();
+  bool is_square = has_square_blocks(c.node());
+  if (is_square) {
+    c.require_rank(0, 4);
+  }
+  int count = is_square ? 2 : Shape::unknown_of_rank(c.require_rank(1, 1)[0]).rank();
   c.output(0) = Shape::unknown_of_rank(c.input(0).rank());
   if (count == kUnknown || !c.require_min_rank(0, count + 1).has_rank()) {
     return;
   }
   Dims dims = c.input(0).dims();
-  PartialInts blocks = ints_per_axis(c, 1, count);
-  Margins margins = known_margins(c, 2, count);
+  PartialInts blocks = is_square ? PartialInts(2, c.attr("block_size").as_int()) : ints_per_axis(c, 1, count);
+  Margins margins = known_margins(c, c.input_count() - 1, count);
   int64_t volume = 1;
   for (int i = 0; i < count; ++i) {
     int64_t block = blocks[i].value_or(kUnknown);
@@ -97,9 +108,9 @@ Dims on_all_axes(const Dims& spatial, int rank) { return joined({{0}, spatial, D
 // rest], and likewise for any number of spatial axes.
 Values lower_space_to_batch(LowerContext& c) {
   Value x = c.input(0);
-  Dims blocks = c.ints(1);
+  Dims blocks = blocks_of(c);
   int64_t count = std::ssize(blocks);
-  Margins margins = Margins::of_pairs(c.ints(2));
+  Margins margins = Margins::of_pairs(c.ints(c.input_count() - 1));
   Dims split = {x.dim(0)};
   Dims block_axes;
   Dims other_axes = {0};
@@ -116,7 +127,7 @@ Values lower_space_to_batch(LowerContext& c) {
 
 Values lower_batch_to_space(LowerContext& c) {
   Value x = c.input(0);
-  Dims blocks = c.ints(1);
+  Dims blocks = blocks_of(c);
   int64_t count = std::ssize(blocks);
   Dims uncropped = with_extent(x.dims(), 0, c.output_dims(0)[0]);
   Dims split =
@@ -128,7 +139,8 @@ Values lower_batch_to_space(LowerContext& c) {
   }
   order.push_back(2 * count + 1);
   Value whole = ir::reshape(ir::transpose(ir::reshape(x, split), order), uncropped);
-  return {ir::slice(whole, on_all_axes(Margins::of_pairs(c.ints(2)).before, x.rank()), c.output_dims(0))};
+  return {
+      ir::slice(whole, on_all_axes(Margins::of_pairs(c.ints(c.input_count() - 1)).before, x.rank()), c.output_dims(0))};
 }
 
 OpDef batch_op(std::string name, const char* inverse, bool to_batch) {
@@ -145,11 +157,24 @@ OpDef batch_op(std::string name, const char* inverse, bool to_batch) {
   };
 }
 
+OpDef square_batch_op(std::string name, const char* inverse, bool to_batch) {
+  OpDef def = batch_op(std::move(name), inverse, to_batch);
+  std::string_view type = to_batch ? "Tpaddings" : "Tidx";
+  def.schema = text("(input: T, ", to_batch ? "paddings" : "crops", ": static ", type,
+                    "; block_size: int >= 2) -> (output: T) where T: any, ", type, ": index = int32");
+  def.gradient = [inverse](GradContext& c) -> Gradients {
+    return {make(inverse, {c.grad(0), c.input(1)}, {{"block_size", c.attr("block_size")}})};
+  };
+  return def;
+}
+
 void add_ops(OpRegistry& ops) {
   ops.add(depth_op("SpaceToDepth", "DepthToSpace", /*to_depth=*/true));
   ops.add(depth_op("DepthToSpace", "SpaceToDepth", /*to_depth=*/false));
   ops.add(batch_op("SpaceToBatchND", "BatchToSpaceND", /*to_batch=*/true));
   ops.add(batch_op("BatchToSpaceND", "SpaceToBatchND", /*to_batch=*/false));
+  ops.add(square_batch_op("SpaceToBatch", "BatchToSpace", /*to_batch=*/true));
+  ops.add(square_batch_op("BatchToSpace", "SpaceToBatch", /*to_batch=*/false));
 }
 
 const OpFamily kFamily(add_ops);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/array/array_rules.h"
+#include "ops/other_names.h"
 
 namespace graphmill::ops {
 namespace {
@@ -153,6 +154,11 @@ void add_matrix_diagonals(OpRegistry& ops) {
       },
       .lower = lower_band_part,
   });
+  for (const std::string name : {"MatrixDiag", "MatrixDiagPart", "MatrixSetDiag"}) {
+    add_like(ops, name, "Batch" + name);
+  }
+  add_like(ops, "MatrixBandPart", "BatchMatrixBandPart",
+           "(input: T, num_lower: int64, num_upper: int64) -> (band: T) where T: any");
 }
 
 const OpFamily kTensorDiagonals(add_tensor_diagonals);

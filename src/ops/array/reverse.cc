@@ -35,14 +35,29 @@ void reverse_shape(ShapeContext& c) {
   }
 }
 
-Values lower_reverse(LowerContext& c) {
-  Value x = c.input(0);
-  Dims steps = reversing_steps(c.ints(1), x.rank());
+Values reversed(Value x, const Dims& steps) {
   Dims begin;
   for (int axis = 0; axis < x.rank(); ++axis) {
     begin.push_back(steps[axis] < 0 ? x.dim(axis) - 1 : 0);
   }
   return {ir::slice(x, begin, x.dims(), steps)};
+}
+
+// The first Reverse takes a flag for each axis.
+void flagged_reverse_shape(ShapeContext& c) {
+  int64_t flags = c.require_rank(1, 1)[0];
+  c.output(0) = c.input(0);
+  if (!merge_extents(flags, c.input(0).rank())) {
+    invalid("dims has ", flags, " flags, but the tensor has ", c.input(0).rank(), " axes; each needs one.");
+  }
+}
+
+Values lower_flagged_reverse(LowerContext& c) {
+  Dims steps;
+  for (int64_t flag : c.ints(1)) {
+    steps.push_back(flag != 0 ? -1 : 1);
+  }
+  return reversed(c.input(0), steps);
 }
 
 void reverse_sequence_shape(ShapeContext& c) {
@@ -129,7 +144,16 @@ void add_ops(OpRegistry& ops) {
       .gradient = [](GradContext& c) -> Gradients {
         return {make("ReverseV2", {c.grad(0), c.input(1)})};
       },
-      .lower = lower_reverse,
+      .lower = [](LowerContext& c) { return reversed(c.input(0), reversing_steps(c.ints(1), c.input(0).rank())); },
+  });
+  ops.add({
+      .name = "Reverse",
+      .schema = "(tensor: T, dims: static bool) -> (output: T) where T: any",
+      .shape = flagged_reverse_shape,
+      .gradient = [](GradContext& c) -> Gradients {
+        return {make("Reverse", {c.grad(0), c.input(1)})};
+      },
+      .lower = lower_flagged_reverse,
   });
   ops.add({
       .name = "ReverseSequence",

@@ -1,10 +1,14 @@
 // Adding a vector along the channel axis.
-#include "ops/rules.h"
+#include "ops/nn/sliding.h"
+#include "ops/other_names.h"
 
 namespace graphmill::ops {
 namespace {
 
-bool has_channels_first(const Node& node) { return node.attrs["data_format"].as_string() == "NCHW"; }
+bool has_channels_first(const Node& node) {
+  const AttrValue* format = node.attrs.find("data_format");
+  return format != nullptr && format->as_string() == "NCHW";
+}
 
 int channel_axis(const Node& node, int rank) { return has_channels_first(node) ? 1 : rank - 1; }
 
@@ -53,10 +57,11 @@ void add_ops(OpRegistry& ops) {
       .shape = bias_add_shape,
       .gradient = [](GradContext& c) -> Gradients {
         const Output dy = c.grad(0);
-        return {dy, make("BiasAddGrad", {dy}, {{"data_format", c.attr("data_format")}})};
+        return {dy, make("BiasAddGrad", {dy}, attrs_of(c.node(), {"data_format"}))};
       },
       .lower = lower_bias_add,
   });
+  add_like(ops, "BiasAdd", "BiasAddV1", "(value: T, bias: T) -> (output: T) where T: number");
   ops.add({
       .name = "BiasAddGrad",
       .schema = "(out_backprop: T; data_format: {'NHWC', 'NCHW'} = 'NHWC') -> (output: T) where T: number",

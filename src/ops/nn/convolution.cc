@@ -190,7 +190,23 @@ OpDef filter_gradient_op(const Family& family) {
   };
 }
 
+// The first 3-D gradients take the tensor that they are shaped like, rather than its shape.
+OpDef shaped_like_input(OpDef def, std::string name, int input) {
+  def.name = std::move(name);
+  def.schema = text("(input: T, filter: T, out_backprop: T; strides: list(int), ", kPaddings,
+                    ", dilations: list(int) = [1, 1, 1, 1, 1]) -> (output: T) where T: floating");
+  def.shape = [input](ShapeContext& c) {
+    for (int i = 0; i < c.input_count(); ++i) {
+      c.require_rank(i, kFamilies[1].rank);
+    }
+    c.output(0) = c.input(input);
+  };
+  return def;
+}
+
 void add_ops(OpRegistry& ops) {
+  ops.add(shaped_like_input(input_gradient_op(kFamilies[1]), "Conv3DBackpropInput", 0));
+  ops.add(shaped_like_input(filter_gradient_op(kFamilies[1]), "Conv3DBackpropFilter", 1));
   for (const Family& family : kFamilies) {
     ops.add(output_op(family));
     ops.add(input_gradient_op(family));

@@ -120,4 +120,23 @@ void place_windows(ir::Window& window, const Node& node, const ImageFormat& form
   }
 }
 
+ir::Window planar_window(const Node& node, const Dims& images, int64_t rows, int64_t columns, bool is_building) {
+  ImageFormat format(node, 4);
+  auto steps = [&](const char* name) {
+    const AttrValue* given = node.attrs.find(name);
+    Dims values = given == nullptr ? Dims(4, 1) : window_steps(format, given->as_ints(), name);
+    if (values.back() != 1) {
+      invalid(name, " must be 1 for the channels, but is ", values, ".");
+    }
+    return values;
+  };
+  Dims strides = steps("strides");
+  Dims gaps = steps(node.attrs.find("rates") != nullptr ? "rates" : "dilations");
+  ir::Window window{.batch = images[0],
+                    .axes = {{images[1], rows, strides[1], gaps[1]}, {images[2], columns, strides[2], gaps[2]}},
+                    .channels = images[3]};
+  place_windows(window, node, format, is_building);
+  return window;
+}
+
 }  // namespace graphmill::ops

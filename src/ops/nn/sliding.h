@@ -39,5 +39,7 @@ Dims window_steps(const ImageFormat& format, const Dims& given, std::string_view
 // Fills in `before` and `count` of each axis by the node's padding. Extents and sizes may be unknown. TensorFlow
 // refuses any window that is larger than its input while the graph is built, but only some in a run.
 void place_windows(ir::Window& window, const Node& node, const ImageFormat& format, bool is_building);
+// The placed windows of a node that has `strides` and takes images of [batch, rows, columns, channels].
+ir::Window planar_window(const Node& node, const Dims& images, int64_t rows, int64_t columns, bool is_building = false);
 
 }  // namespace graphmill::ops

@@ -29,7 +29,7 @@ std::string schema_of(const UpdateOp& op) {
   }
   inputs += text(", ", op.rule.gradient, ": T", op.is_sparse ? ", indices: Tindices" : "");
   for (const std::string& scalar : op.rule.scalars_after_gradient) {
-    inputs += text(", ", scalar, ": T");
+    inputs += text(", ", scalar, scalar == "global_step" ? ": int64" : ": T");
   }
   return text("(", inputs, "; use_locking: bool = false", op.rule.attributes.empty() ? "" : ", ", op.rule.attributes,
               ") -> (", op.is_resource ? "" : "out: ref T", ") where T: floating",
@@ -124,9 +124,14 @@ void add_update_op(OpRegistry& ops, const UpdateOp& op) {
 
 void add_update_ops(OpRegistry& ops, const UpdateRule& rule) {
   for (const bool is_resource : {false, true}) {
+    if (!is_resource && !rule.has_reference_form) {
+      continue;
+    }
     add_update_op(ops, {.rule = rule, .is_resource = is_resource, .is_sparse = false});
     if (rule.has_sparse_form) {
-      add_update_op(ops, {.rule = rule, .is_resource = is_resource, .is_sparse = true});
+      UpdateOp sparse = {.rule = rule, .is_resource = is_resource, .is_sparse = true};
+      sparse.rule.gradient = "grad";
+      add_update_op(ops, sparse);
     }
   }
 }

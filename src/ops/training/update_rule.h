@@ -21,6 +21,7 @@ struct UpdateRule {
   std::vector<std::string> scalars_after_gradient;
   std::string attributes;  // Beyond use_locking.
   bool has_sparse_form = true;
+  bool has_reference_form = true;
   void (*formula)(UpdateValues& values, const Attrs& attrs);
 };
 
