@@ -15,7 +15,32 @@ Tensor copy_of(const TensorSequence::Element& element) {
   return copy;
 }
 
+template <class Number>
+void add_numbers(const TensorSequence::Element& sum, const TensorSequence::Element& term) {
+  int64_t parts = is_complex(sum.holder.dtype()) ? 2 : 1;
+  auto* sums = static_cast<Number*>(sum.holder.data()) + parts * sum.offset;
+  const auto* terms = static_cast<const Number*>(term.holder.data()) + parts * term.offset;
+  for (int64_t i = 0; i < parts * sum.size; ++i) {
+    sums[i] += terms[i];
+  }
+}
+
 }  // namespace
+
+void add_into(const TensorSequence::Element& sum, const TensorSequence::Element& term) {
+  DType dtype = sum.holder.dtype();
+  if (real_dtype(dtype) == DType::kFloat32) {
+    add_numbers<float>(sum, term);
+  } else if (real_dtype(dtype) == DType::kFloat64) {
+    add_numbers<double>(sum, term);
+  } else {
+    std::vector<double> totals(sum.size);
+    for (int64_t i = 0; i < sum.size; ++i) {
+      totals[i] = sum.holder.double_at(sum.offset + i) + term.holder.double_at(term.offset + i);
+    }
+    sum.holder.copy_from(sum.offset, Tensor::of_doubles(dtype, {sum.size}, totals), 0, sum.size);
+  }
+}
 
 TensorSequence::Element TensorSequence::at(int64_t index) const {
   if (is_uniform()) {

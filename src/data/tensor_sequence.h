@@ -46,4 +46,7 @@ class TensorSequence {
   std::vector<Tensor> separate_;  // Takes over from rows_ at the first element of another shape.
 };
 
+// The two have one dtype and size.
+void add_into(const TensorSequence::Element& sum, const TensorSequence::Element& term);
+
 }  // namespace graphmill::data

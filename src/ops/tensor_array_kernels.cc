@@ -1,10 +1,9 @@
 #include "ops/tensor_array_kernels.h"
 
-#include <numeric>
-
 #include "data/run_handles.h"
 #include "data/tensor_array.h"
 #include "ops/array/array_rules.h"
+#include "ops/array/pieces.h"
 
 namespace graphmill::ops::tensor_array {
 namespace {
@@ -63,12 +62,6 @@ Tensor join(const TensorArray& array, const Dims& indices, const std::vector<Pie
     offset += piece.size;
   }
   return joined;
-}
-
-Dims first_indices(int64_t count) {
-  Dims indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
 }
 
 // Before version 3 the handle is a string, and comes without a flow.
@@ -173,13 +166,7 @@ Tensors split_kernel(KernelContext& c) {
   const Tensor& value = c.input(1);
   array.require_dtype(value.dtype());
   Dims lengths = c.input(2).to_ints();
-  int64_t left = value.dims()[0];
-  for (int64_t length : lengths) {
-    left = length < 0 || length > left ? -1 : left - length;
-  }
-  if (left != 0) {
-    invalid("lengths ", lengths, " must be at least 0 and add up to the ", value.dims()[0], " rows of value.");
-  }
+  require_lengths_add_up(lengths, value.dims()[0]);
   array.require_room_for_exactly(static_cast<int64_t>(lengths.size()));
   Dims dims = value.dims();
   int64_t offset = 0;

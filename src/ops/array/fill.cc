@@ -1,5 +1,6 @@
 // Ops that make a tensor out of one or two repeated values.
 #include "ops/array/array_rules.h"
+#include "ops/lists/list_rules.h"
 
 namespace graphmill::ops {
 namespace {
@@ -85,7 +86,10 @@ void add_ops(OpRegistry& ops) {
         return {ir::broadcast_to(ir::reshape(c.input(1), {}), c.output_dims(0))};
       },
   });
-  ops.add(filled_like("ZerosLike", "any", 0));
+  OpDef zeros = filled_like("ZerosLike", "any", 0);
+  zeros.kernel = [](KernelContext& c) -> Tensors { return {data::zeros_like(c.input(0))}; };
+  zeros.prefers_kernel = takes_variants;
+  ops.add(std::move(zeros));
   ops.add(filled_like("OnesLike", "number | bool", 1));
   ops.add({
       .name = "OneHot",

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/lists/list_rules.h"
 #include "ops/math/elementwise.h"
 #include "ops/math/folding.h"
 
@@ -268,13 +269,23 @@ Values lower_sum_of_inputs(LowerContext& c) {
   return {total};
 }
 
+Tensors sum_of_lists_kernel(KernelContext& c) {
+  Tensor total = c.input(0);
+  for (int i = 1; i < c.input_count(); ++i) {
+    total = data::sum_of(total, c.input(i));
+  }
+  return {total};
+}
+
 void add_sums(OpRegistry& ops) {
   ops.add({
       .name = "AddN",
-      .schema = "(inputs: N * T) -> (sum: T) where T: number",
+      .schema = "(inputs: N * T) -> (sum: T) where T: number | variant",
       .shape = same_as_all_inputs,
       .gradient = share_gradient,
       .lower = lower_sum_of_inputs,
+      .kernel = sum_of_lists_kernel,
+      .prefers_kernel = takes_variants,
   });
   ops.add({
       .name = "AccumulateNV2",

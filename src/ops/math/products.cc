@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ops/math/elementwise.h"
+#include "ops/other_names.h"
 
 namespace graphmill::ops {
 namespace {
@@ -114,6 +115,10 @@ void add_matrix_products(OpRegistry& ops) {
                        c.attr(kTransposes.right).as_bool() ? transposed(c.input(1)) : c.input(1))};
       },
   });
+  // Its hints that an operand is mostly zeros change no result.
+  add_like(ops, "MatMul", "SparseMatMul",
+           "(a: Ta, b: Tb; transpose_a: bool = false, transpose_b: bool = false, a_is_sparse: bool = false, "
+           "b_is_sparse: bool = false) -> (product: float32) where Ta: float32 = float32, Tb: float32 = float32");
   const std::string batched =
       "(x: T, y: T; adj_x: bool = false, adj_y: bool = false) -> (output: T) where T: inexact | index";
   ops.add({

@@ -29,14 +29,15 @@ def constant(
     """Returns a tensor with a fixed value. If `shape` has room for more elements, the last one is repeated."""
     if isinstance(value, TensorOperators):
         raise TypeError(f"tf.constant takes numbers and arrays, but got {value!r}. Use tf.identity or tf.fill.")
-    array = make_array(value, dtypes.optional_base_dtype(dtype))
+    wanted = dtypes.optional_base_dtype(dtype)
+    array = make_array(value, wanted)
     if shape is not None:
         dims = _full_dims(shape)
         if verify_shape and dims != array.shape:
             raise TypeError(f"The value has shape {array.shape}, but verify_shape asks for {dims}.")
         array = _spread(array, dims)
     graph = get_default_graph()
-    enum = dtypes.as_dtype(array.dtype)._enum
+    enum = (wanted or dtypes.as_dtype(array.dtype))._enum
     attrs: dict[str, Attr] = {"value": (AttrKind.TENSOR, False, (enum, array)), "dtype": (AttrKind.TYPE, False, enum)}
     full_name = graph._state.prefix_for(graph._core, name or "Const")[:-1]
     return graph._add_operation("Const", full_name, (), attrs)._outputs[0]

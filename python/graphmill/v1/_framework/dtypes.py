@@ -237,9 +237,6 @@ def _from_numpy(type_value: Any) -> DType | None:
     if isinstance(type_value, type) and not (is_known or issubclass(type_value, np.generic)):
         return None
     described = np.dtype(type_value)
-    if described.names is not None:  # TensorFlow marks a quantized array by the name of its one field.
-        named = _BY_NAME.get(described.names[0]) if len(described.names) == 1 else None
-        return named if named is not None and named.is_quantized else None
     return string if described.kind in "OSUT" else _BY_KIND_AND_SIZE.get((described.kind, described.itemsize))
 
 

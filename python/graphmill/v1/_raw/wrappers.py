@@ -18,8 +18,20 @@ from graphmill.v1._framework.tracebacks import entry_point
 _RENAMED = {"reduction_indices": "axis", "split_dim": "axis", "squeeze_dims": "axis"}
 _RENAMED_BY_OP = {
     "ExpandDims": {"dim": "axis"},
+    "ReduceJoin": {},
     "Select": {"t": "x", "e": "y"},
+    "SparseSplit": {},
     "Where": {"input": "condition"},
+}
+# The attributes that come before their place in our schemas.
+_EARLY_ATTRS = {
+    "FakeParam": "dtype",
+    "MaxPoolWithArgmax": "Targmax",
+    "PlaceholderV2": "dtype",
+    "QuantizedBatchNormWithGlobalNormalization": "out_type",
+    "QuantizedConv2D": "out_type",
+    "QuantizedMatMul": "Toutput",
+    "UnicodeTranscode": "input_encoding",
 }
 
 
@@ -33,7 +45,7 @@ def _open_attrs(schema: OpSchema) -> list[AttrDef]:
     """Returns the attributes that do not follow from the inputs, those without a default first."""
     inferred = {name for arg in schema.inputs for name in (arg.type_attr, arg.type_list_attr, arg.number_attr)}
     attrs = [attr for attr in schema.attrs.values() if attr.name not in inferred]
-    return sorted(attrs, key=lambda attr: attr.default is not None)
+    return sorted(attrs, key=lambda attr: (attr.default is not None, attr.name != _EARLY_ATTRS.get(schema.op_type)))
 
 
 def _wrap(schema: OpSchema, function_name: str) -> Callable[..., Any]:

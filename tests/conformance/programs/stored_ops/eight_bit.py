@@ -1,8 +1,9 @@
 """The ops of eight-bit graphs, level for level, and the ops that simulate them in training."""
 
 import numpy as np
-import probe
 import tensorflow as tf
+
+import probe
 
 raw = tf.raw_ops
 rng = np.random.RandomState(0)
@@ -42,9 +43,11 @@ for padding, stride in (("SAME", 2), ("VALID", 1)):
     report("convolution " + padding, wide)
     report("max pool " + padding, tf.nn.quantized_max_pool(images, -1.0, 2.0, [1, 3, 3, 1], strides, padding))
     report("mean pool " + padding, tf.nn.quantized_avg_pool(images, -1.0, 2.0, [1, 3, 3, 1], strides, padding))
-wide_input = dict(input=wide[0], input_min=wide[1], input_max=wide[2])
+wide_input = dict(zip(("input", "input_min", "input_max"), wide))
 low, high = raw.RequantizationRange(**wide_input)
-report("requantize", raw.Requantize(requested_output_min=low, requested_output_max=high, out_type=tf.quint8, **wide_input))
+report(
+    "requantize", raw.Requantize(requested_output_min=low, requested_output_max=high, out_type=tf.quint8, **wide_input)
+)
 report("shrink", raw.QuantizeDownAndShrinkRange(out_type=tf.quint8, **wide_input))
 report("dequantize 32 bits", tf.dequantize(*wide, mode="MIN_FIRST"))
 report("matmul", raw.QuantizedMatMul(transpose_b=True, **ranged("a", levels(3, 700), "b", levels(2, 700))))
@@ -57,7 +60,9 @@ for op in (raw.QuantizedRelu, raw.QuantizedRelu6):
 report("reshape", raw.QuantizedReshape(tensor=levels(2, 3), shape=[3, -1], input_min=-1.0, input_max=1.0))
 report("concat", tf.quantized_concat(1, [levels(2, 3), levels(2, 4)], [-1.0, -2.5], [3.0, 4.0]))
 for corners in (False, True):
-    resized = raw.QuantizedResizeBilinear(images=levels(1, 3, 3, 2), size=[5, 4], min=0.0, max=1.0, align_corners=corners)
+    resized = raw.QuantizedResizeBilinear(
+        images=levels(1, 3, 3, 2), size=[5, 4], min=0.0, max=1.0, align_corners=corners
+    )
     report("resize " + str(corners), resized)
 report("instance norm", raw.QuantizedInstanceNorm(x=levels(2, 3, 3, 2), x_min=-1.0, x_max=4.0))
 statistics = {}
@@ -90,7 +95,9 @@ fed = tf.placeholder(tf.quint8, [None])
 with tf.Session() as sess:
     for name, values in sorted(sess.run(reports).items()):
         probe.value(name, values, rtol=1e-6, atol=1e-6)
-    probe.value("static shapes", [reports[name][0].shape.as_list() for name in ("convolution SAME", "matmul", "reshape")])
+    probe.value(
+        "static shapes", [reports[name][0].shape.as_list() for name in ("convolution SAME", "matmul", "reshape")]
+    )
     probe.value("fed", sess.run(tf.dequantize(fed, 0.0, 255.0), {fed: np.array([3, 200], np.uint8)}))
     probe.raises("reversed range", lambda: sess.run(tf.quantize(x, 1.0, -1.0, tf.quint8)))
     probe.raises("too many bits", lambda: sess.run(tf.fake_quant_with_min_max_args(x, num_bits=17)))

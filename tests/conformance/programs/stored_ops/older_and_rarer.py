@@ -1,10 +1,18 @@
 """Op types that only stored graphs hold: older versions, block cells, rare optimizers, stacks, lists and sets."""
 
 import numpy as np
-import probe
 import tensorflow as tf
-from tensorflow.python.ops import gen_array_ops, gen_data_flow_ops, gen_list_ops, gen_math_ops, gen_nn_ops, gen_state_ops
+from tensorflow.python.ops import (
+    gen_array_ops,
+    gen_data_flow_ops,
+    gen_list_ops,
+    gen_math_ops,
+    gen_nn_ops,
+    gen_state_ops,
+)
 from tensorflow.python.training import training_ops
+
+import probe
 
 # TensorFlow allows its oldest ops only in a graph that is as old.
 tf.import_graph_def(tf.GraphDef(versions={"producer": 8}))
@@ -46,7 +54,9 @@ reports["thresholds"] = [
 ]
 reports["rows"] = gen_array_ops.inplace_add(gen_array_ops.empty([4, 4], tf.float32, True), [2, 0, 2], matrix)
 total = gen_state_ops.temporary_variable([3, 4], tf.float32, var_name="total")
-reports["temporary"] = gen_state_ops.destroy_temporary_variable(tf.assign_add(tf.assign(total, matrix), matrix), "total")
+reports["temporary"] = gen_state_ops.destroy_temporary_variable(
+    tf.assign_add(tf.assign(total, matrix), matrix), "total"
+)
 
 
 def block_op(op_type, inputs, output_count, **attrs):
@@ -56,7 +66,7 @@ def block_op(op_type, inputs, output_count, **attrs):
 
 
 for peeps in (False, True):
-    attrs = dict(use_peephole={"b": peeps}, cell_clip={"f": 0.8 if peeps else -1.0}, forget_bias={"f": 0.5})
+    attrs = {"use_peephole": {"b": peeps}, "cell_clip": {"f": 0.8 if peeps else -1.0}, "forget_bias": {"f": 0.5}}
     weights = [floats(2, 3), floats(2, 3), floats(5, 12), floats(3), floats(3), floats(3), floats(12)]
     inputs = [floats(2, 2), *weights]
     outputs = block_op("LSTMBlockCell", inputs, 7, **attrs)
@@ -85,7 +95,9 @@ for name, slot_count, arguments in (
 ):
     shape = (4 if name.startswith("sparse") else 3, 2)
     variables = [tf.Variable(tf.abs(floats(*shape)), use_resource=True) for _ in range(1 + slot_count)]
-    with tf.control_dependencies([getattr(training_ops, "resource_" + name)(*[v.handle for v in variables], *arguments)]):
+    with tf.control_dependencies(
+        [getattr(training_ops, "resource_" + name)(*[v.handle for v in variables], *arguments)]
+    ):
         reports[name] = [variable.read_value() for variable in variables]
 
 flows = gen_data_flow_ops
