@@ -60,19 +60,7 @@ Value mirrored(Value x, int axis, int64_t begin, int64_t size) {
 }
 
 Values lower_mirror_pad(LowerContext& c) {
-  Value x = c.input(0);
-  Margins margins = Margins::of_pairs(c.ints(1));
-  check_mirror_fits(c.attr("mode"), x.dims(), margins);
-  int64_t edge = skipped_edge(c.attr("mode"));
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    if (margins.total(axis) > 0) {
-      int64_t after = margins.after[axis];
-      x = ir::concat(
-          {mirrored(x, axis, edge, margins.before[axis]), x, mirrored(x, axis, x.dim(axis) - edge - after, after)},
-          axis);
-    }
-  }
-  return {x};
+  return {mirror_pad(c.input(0), Margins::of_pairs(c.ints(1)), c.attr("mode"))};
 }
 
 void mirror_pad_grad_shape(ShapeContext& c) {
@@ -155,4 +143,19 @@ void add_ops(OpRegistry& ops) {
 const OpFamily kFamily(add_ops);
 
 }  // namespace
+
+Value mirror_pad(Value x, const Margins& margins, const AttrValue& mode) {
+  check_mirror_fits(mode, x.dims(), margins);
+  int64_t edge = skipped_edge(mode);
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (margins.total(axis) > 0) {
+      int64_t after = margins.after[axis];
+      x = ir::concat(
+          {mirrored(x, axis, edge, margins.before[axis]), x, mirrored(x, axis, x.dim(axis) - edge - after, after)},
+          axis);
+    }
+  }
+  return x;
+}
+
 }  // namespace graphmill::ops

@@ -16,4 +16,7 @@ struct Margins {
 // Input i, which must have `count` pairs and no negative number. Those not known yet are kUnknown.
 Margins known_margins(const ShapeContext& c, int i, int count);
 
+// The mode is REFLECT or SYMMETRIC.
+Value mirror_pad(Value x, const Margins& margins, const AttrValue& mode);
+
 }  // namespace graphmill::ops

@@ -1,4 +1,6 @@
 // Resizing, one axis after the other. Each gradient op is the transpose of its linear map, and the other way round.
+#include "ops/image/resize.h"
+
 #include <algorithm>
 
 #include "ops/image/image_rules.h"
@@ -305,4 +307,10 @@ void add_ops(OpRegistry& ops) {
 const OpFamily kFamily(add_ops);
 
 }  // namespace
+
+Value resize_bilinear(Value images, int64_t rows, int64_t columns, bool aligns_corners, bool has_centred_pixels) {
+  Value across = linear(images, {images.dim(kColumns), columns, aligns_corners, has_centred_pixels}, kColumns);
+  return linear(across, {images.dim(kRows), rows, aligns_corners, has_centred_pixels}, kRows);
+}
+
 }  // namespace graphmill::ops

@@ -139,4 +139,10 @@ ir::Window planar_window(const Node& node, const Dims& images, int64_t rows, int
   return window;
 }
 
+void require_filter_depth(int64_t channels, const Shape& filter) {
+  if (!merge_extents(channels, filter[2])) {
+    invalid("the input has ", channels, " channels but the filter expects ", filter[2], "; the two must match.");
+  }
+}
+
 }  // namespace graphmill::ops

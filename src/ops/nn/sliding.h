@@ -41,5 +41,7 @@ Dims window_steps(const ImageFormat& format, const Dims& given, std::string_view
 void place_windows(ir::Window& window, const Node& node, const ImageFormat& format, bool is_building);
 // The placed windows of a node that has `strides` and takes images of [batch, rows, columns, channels].
 ir::Window planar_window(const Node& node, const Dims& images, int64_t rows, int64_t columns, bool is_building = false);
+// The filter is [rows, columns, channels, ...].
+void require_filter_depth(int64_t channels, const Shape& filter);
 
 }  // namespace graphmill::ops

@@ -48,9 +48,7 @@ void convolution_shape(ShapeContext& c) {
   scalar_ranges(c, 2);
   Shape images = c.require_rank(0, 4);
   Shape filter = c.require_rank(1, 4);
-  if (!merge_extents(images[3], filter[2])) {
-    invalid("the input has ", images[3], " channels but the filter expects ", filter[2], "; the two must match.");
-  }
+  require_filter_depth(images[3], filter);
   c.output(0) = planar_window(c.node(), images.dims(), filter[0], filter[1], is_building(c)).output_dims(filter[3]);
 }
 

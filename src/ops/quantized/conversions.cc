@@ -33,9 +33,9 @@ Values lower_quantize(LowerContext& c) {
   }
   Value whole;
   if (mode == "SCALED") {
-    Value reach = range.reach();
-    range = {levels.is_signed() ? -reach : full_like(reach, 0), reach};
-    Value scaled = clamp(c.input(0), range.min, range.max) * (levels.highest / reach);
+    Value scale = minimum(scale_between(levels.lowest, range.min), scale_between(levels.highest, range.max));
+    range = {levels.lowest / scale, levels.highest / scale};
+    Value scaled = clamp(c.input(0), range.min, range.max) * scale;
     whole = rounds_to_even ? map(Opcode::kRound, scaled) : round_half_away(scaled);
   } else {
     Value scale = cast(levels.steps() / cast(range.width(), DType::kFloat64), DType::kFloat32);

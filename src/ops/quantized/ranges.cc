@@ -27,6 +27,8 @@ Value round_half_away(Value x) {
   return select(equal(abs(x - nearest), 0.5), x + map(Opcode::kSign, x) * 0.5, nearest);
 }
 
+Value scale_between(double level, Value end) { return select(level * end > 0, level / end, HUGE_VAL); }
+
 Value saturate(Value whole, const Levels& levels) {
   constexpr double kLargestFloat32InInt32 = 2147483520;
   double highest = whole.dtype() == DType::kFloat32 ? std::min(levels.highest, kLargestFloat32InInt32) : levels.highest;

@@ -33,6 +33,8 @@ struct Range {
 
 Value round_half_away(Value x);
 inline Value clamp(Value x, ir::Operand low, ir::Operand high) { return minimum(maximum(x, low), high); }
+// The factor that takes the end of a range to a level. It is infinite unless the two have one sign.
+Value scale_between(double level, Value end);
 // Whole numbers of any dtype, limited to the levels and stored as them.
 Value saturate(Value whole, const Levels& levels);
 

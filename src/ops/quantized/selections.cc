@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "ops/image/image_rules.h"
+#include "ops/image/resize.h"
 #include "ops/image/sampling.h"
 #include "ops/nn/sliding.h"
 #include "ops/quantized/ranges.h"
@@ -106,11 +107,9 @@ Values lower_resize(LowerContext& c) {
   constexpr double kOne = 1 << 7;
   Value x = c.input(0);
   if (x.dtype() == DType::kFloat32) {
-    for (int axis : {kColumns, kRows}) {
-      Interval interval = interval_along(c, x, axis);
-      x = interval.start + interval.rise * interval.fraction;
-    }
-    return with_kept_range(c, x);
+    const Dims& dims = c.output_dims(0);
+    return with_kept_range(c, resize_bilinear(x, dims[kRows], dims[kColumns], c.attr("align_corners").as_bool(),
+                                              c.attr("half_pixel_centers").as_bool()));
   }
   DType wide = x.dtype() == DType::kQInt32 ? DType::kInt64 : DType::kInt32;
   Interval across = interval_along(c, cast(x, wide), kColumns);

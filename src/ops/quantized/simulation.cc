@@ -135,9 +135,8 @@ Values lower_round_trip(LowerContext& c) {
   double highest = lowest + count - 1;
 
   Range range = range_to_keep(c);
-  auto scale_for = [](double level, Value end) { return select(level * end > 0, level / end, HUGE_VAL); };
-  Value low_scale = scale_for(lowest, range.min);
-  Value high_scale = scale_for(highest, range.max);
+  Value low_scale = scale_between(lowest, range.min);
+  Value high_scale = scale_between(highest, range.max);
   Value low_decides = low_scale < high_scale;
   Value scale = minimum(low_scale, high_scale);
   Value step = select(low_decides, range.min / lowest, range.max / highest);

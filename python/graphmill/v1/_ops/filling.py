@@ -55,7 +55,7 @@ def _filled_like(tensor: TensorLike, dtype: DTypeLike | None, is_one: bool, name
     with name_scope(name, "ones_like" if is_one else "zeros_like", [tensor]) as scope:
         x = convert_to_tensor(tensor, name="tensor")
         wanted = dtypes.as_dtype(x.dtype if dtype is None else dtype).base_dtype
-        if optimize and x.shape.is_fully_defined():
+        if optimize and x.shape.is_fully_defined() and wanted != dtypes.variant:
             return _filled(x.shape, wanted, is_one, scope)
         if wanted == x.dtype.base_dtype:
             return apply_tensor_op("OnesLike" if is_one else "ZerosLike", x, name=scope)

@@ -46,6 +46,16 @@ reports["volumes"] = [
     op(volume, kernel, by_output, [1] * 5, "VALID")
     for op in (gen_nn_ops.conv3d_backprop_input, gen_nn_ops.conv3d_backprop_filter)
 ]
+pads, window = [[0, 0], [1, 2], [2, 1], [0, 0]], floats(2, 3, 2, 2)
+reports["fused"] = [
+    gen_nn_ops.fused_pad_conv2d(images, pads, window, "REFLECT", [1, 2, 2, 1], "SAME"),
+    gen_nn_ops.fused_resize_and_pad_conv2d(images, [4, 5], pads, window, "SYMMETRIC", [1, 2, 1, 1], "VALID", True),
+]
+for padding, steps in (("SAME", [1, 2, 1, 1]), ("VALID", [1, 1, 1, 1])):
+    shape = floats(2, 2, 2)
+    with_gradients(
+        "dilation " + padding, gen_nn_ops.dilation2d(images, shape, steps, [1, 1, 2, 1], padding), [images, shape]
+    )
 reports["thresholds"] = [
     gen_math_ops._clip_by_value(matrix, -0.5, 0.7),
     gen_math_ops.bucketize(matrix, [-1.0, 0.0, 0.5]),
