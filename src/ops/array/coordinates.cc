@@ -1,5 +1,7 @@
 // Ops that read or write at positions given as coordinates, along the last axis of their indices.
 #include "ops/array/array_rules.h"
+#include "ops/other_names.h"
+#include "ops/state/variable_rules.h"
 
 namespace graphmill::ops {
 namespace {
@@ -167,6 +169,15 @@ void add_ops(OpRegistry& ops) {
         return {ir::gather(as_rows(c.input(0), c.input(1).dim(-1)), checked_offsets(c.input(1), c.input(0).dims()))};
       },
   });
+  OpDef of_variable = *ops.find("GatherNd");
+  of_variable.name = "ResourceGatherNd";
+  of_variable.schema =
+      "(resource: reads resource, indices: Tindices) -> (output: dtype) where dtype: any, Tindices: index";
+  of_variable.shape = [shape = of_variable.shape](ShapeContext& c) {
+    require_variable_dtype(c, c.attr("dtype").as_dtype());
+    shape(c);
+  };
+  ops.add(std::move(of_variable));
   ops.add({
       .name = "ScatterNd",
       .schema = "(indices: Tindices, updates: T, shape: static Tindices) -> (output: T) "
@@ -180,6 +191,8 @@ void add_ops(OpRegistry& ops) {
   ops.add(tensor_scatter_op("TensorScatterUpdate", Combiner::kReplace));
   ops.add(tensor_scatter_op("TensorScatterAdd", Combiner::kAdd));
   ops.add(tensor_scatter_op("TensorScatterSub", Combiner::kSub));
+  add_like(ops, "TensorScatterAdd", "ScatterNdNonAliasingAdd",
+           "(input: T, indices: Tindices, updates: T) -> (output: T) where T: number, Tindices: index");
   ops.add({
       .name = "SparseToDense",
       .schema = "(sparse_indices: Tindices, output_shape: static Tindices, sparse_values: T, default_value: T; "

@@ -48,6 +48,35 @@ Values lower_tile(LowerContext& c) {
   return {ir::reshape(ir::broadcast_to(ir::reshape(x, once), repeated), c.output_dims(0))};
 }
 
+void tile_grad_shape(ShapeContext& c) {
+  Dims dims = c.input(0).dims();
+  c.output(0) = c.input(0);
+  if (!c.input(0).has_rank()) {
+    return;
+  }
+  PartialInts multiples = ints_per_axis(c, 1, c.input(0).rank());
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    if (!multiples[axis] || dims[axis] == kUnknown) {
+      dims[axis] = kUnknown;
+    } else if (*multiples[axis] > 0 && dims[axis] % *multiples[axis] == 0) {
+      dims[axis] /= *multiples[axis];
+    } else {
+      invalid("multiples[", axis, "] is ", *multiples[axis], ", which does not divide the dimension ", dims[axis], ".");
+    }
+  }
+  c.output(0) = dims;
+}
+
+Values lower_tile_grad(LowerContext& c) {
+  Dims pairs;
+  Dims copy_axes;
+  for (int64_t multiple : c.ints(1)) {
+    pairs.insert(pairs.end(), {multiple, c.output_dims(0)[copy_axes.size()]});
+    copy_axes.push_back(std::ssize(pairs) - 2);
+  }
+  return {ir::sum(ir::reshape(c.input(0), pairs), copy_axes)};
+}
+
 void broadcast_to_shape(ShapeContext& c) {
   c.require_rank(1, 1);
   const Shape& input = c.input(0);
@@ -88,6 +117,12 @@ void add_ops(OpRegistry& ops) {
       .shape = tile_shape,
       .gradient = tile_gradient,
       .lower = lower_tile,
+  });
+  ops.add({
+      .name = "TileGrad",
+      .schema = "(input: T, multiples: static int32) -> (output: T) where T: number",
+      .shape = tile_grad_shape,
+      .lower = lower_tile_grad,
   });
   ops.add({
       .name = "BroadcastTo",

@@ -129,6 +129,10 @@ OpDef operation_op(bool is_first_sparse, bool is_second_sparse) {
               return is_sparse ? require_sparse(c, i).rank : c.require_min_rank(i, 2).rank();
             };
             int64_t rank = std::max(rank_of(0, is_first_sparse), rank_of(second, is_second_sparse));
+            if (!is_second_sparse && c.input(0).has_rank() && c.input(1).has_rank()) {
+              require_compatible(with_extent(c.input(1).dims(), c.input(1).rank() - 1, c.input(0)[-1]), c.input(0),
+                                 "set2 must match set1 in all dimensions but the last");
+            }
             set_sparse_outputs(c, Shape::unknown_of_rank(rank));
           },
       .gradient = no_gradient,
