@@ -1,33 +1,46 @@
 #include "data/tensor_list.h"
 
+#include <algorithm>
 #include <limits>
+#include <optional>
 
-#include "base/error.h"
+#include "data/dataset/variant.h"
 #include "data/tensor_sequence.h"
 
 namespace graphmill::data {
 namespace {
 
-struct ListBox final : Box {
-  explicit ListBox(TensorList list) : list(std::move(list)) {}
-  const TensorList list;
-};
+using Optional = std::optional<std::vector<Tensor>>;
+
+// Null unless the variant is an optional.
+const Optional* optional_in(const Tensor& variant) {
+  const auto* box = variant.size() == 1 ? dynamic_cast<const ValueBox<Optional>*>(variant.box_at(0)) : nullptr;
+  return box == nullptr ? nullptr : &box->value;
+}
+
+Tensor zeros_like_optional(Optional optional) {
+  if (optional) {
+    std::ranges::transform(*optional, optional->begin(), zeros_like);
+  }
+  return scalar_variant(std::move(optional));
+}
+
+// One without a value counts as zeros.
+Tensor sum_of_optionals(Optional total, const Optional& term) {
+  if (total && term) {
+    if (total->size() != term->size()) {
+      invalid("optionals of ", total->size(), " and ", term->size(), " tensors cannot be added.");
+    }
+    std::ranges::transform(*total, *term, total->begin(), sum_of);
+  }
+  return scalar_variant(total ? total : term);
+}
 
 }  // namespace
 
-const TensorList& TensorList::of(const Tensor& variant) {
-  const auto* box = variant.size() == 1 ? dynamic_cast<const ListBox*>(variant.box_at(0)) : nullptr;
-  if (box == nullptr) {
-    invalid("the variant of shape ", variant.dims(), " is not a TensorList or an optional.");
-  }
-  return box->list;
-}
+const TensorList& TensorList::of(const Tensor& variant) { return variant_at<TensorList>(variant, 0, "a TensorList"); }
 
-Tensor TensorList::to_variant() && {
-  Tensor variant(DType::kVariant, {});
-  variant.set_box(0, new ListBox(std::move(*this)));
-  return variant;
-}
+Tensor TensorList::to_variant() && { return scalar_variant(std::move(*this)); }
 
 void TensorList::resize(int64_t size) {
   int64_t limit = size_limit < 0 ? std::numeric_limits<int32_t>::max() : size_limit;
@@ -68,6 +81,9 @@ Tensor zeros_like(const Tensor& x) {
   if (x.dtype() != DType::kVariant) {
     return Tensor::zeros(x.dtype(), x.dims());
   }
+  if (const Optional* optional = optional_in(x)) {
+    return zeros_like_optional(*optional);
+  }
   TensorList list = TensorList::of(x);
   for (int64_t index = 0; index < list.size(); ++index) {
     if (Tensor element = list.at(index)) {
@@ -85,6 +101,9 @@ Tensor sum_of(const Tensor& a, const Tensor& b) {
     Tensor total = a.clone();
     add_into({total, 0, total.dims(), total.size()}, {b, 0, b.dims(), b.size()});
     return total;
+  }
+  if (const Optional* optional = optional_in(a)) {
+    return sum_of_optionals(*optional, variant_at<Optional>(b, 0, "an optional"));
   }
   TensorList total = TensorList::of(a);
   const TensorList& terms = TensorList::of(b);

@@ -1,4 +1,4 @@
-// The value in a variant scalar: a list of tensors, or the components of an optional. One in a tensor never changes.
+// The value in a variant scalar: a list of tensors. One in a tensor never changes.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ class TensorList {
   Tensor at(int64_t index) const;
   void set(int64_t index, Tensor element);
 
-  DType dtype = DType::kInvalid;  // An optional has none.
+  DType dtype = DType::kInvalid;
   Shape element_shape = Shape::unknown();
   int64_t size_limit = -1;
 
@@ -36,7 +36,7 @@ class TensorList {
   int64_t size_ = 0;
 };
 
-// For gradients. These go into the lists that variants hold.
+// For gradients. These go into the lists and optionals that variants hold.
 Tensor zeros_like(const Tensor& x);
 Tensor sum_of(const Tensor& a, const Tensor& b);
 

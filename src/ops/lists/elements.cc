@@ -1,4 +1,4 @@
-// TensorLists, an element at a time, and optionals. Graphs with functional control flow keep their arrays and what they
+// TensorLists, an element at a time. Graphs with functional control flow keep their arrays and what they
 // save for gradients in these.
 #include "ops/lists/list_rules.h"
 
@@ -50,7 +50,7 @@ Tensors element_shape_kernel(KernelContext& c) {
   return {shape.has_rank() ? Tensor::of_ints(dtype, {shape.rank()}, shape.dims()) : Tensor::scalar(dtype, kUnknown)};
 }
 
-void add_lists(OpRegistry& ops) {
+void add_ops(OpRegistry& ops) {
   ops.add(list_op("EmptyTensorList", "(element_shape: shape_type, max_num_elements: int32) -> (handle: variant)", true,
                   list_from_scalar(1), empty_kernel));
   ops.add(list_op("TensorListReserve", "(element_shape: shape_type, num_elements: int32) -> (handle: variant)", true,
@@ -99,69 +99,7 @@ void add_lists(OpRegistry& ops) {
   });
 }
 
-Tensors optional_kernel(KernelContext& c) {
-  TensorList components;
-  components.resize(c.input_count());
-  for (int i = 0; i < c.input_count(); ++i) {
-    components.set(i, c.input(i).clone());
-  }
-  return {std::move(components).to_variant()};
-}
-
-Tensors optional_value_kernel(KernelContext& c) {
-  const TensorList& components = TensorList::of(c.input(0));
-  if (components.size() != std::ssize(c.node().outputs)) {
-    invalid("the optional holds ", components.size(), " tensors, but ", c.node().outputs.size(), " are asked for.");
-  }
-  Tensors values;
-  for (int i = 0; i < components.size(); ++i) {
-    if (!values.emplace_back(components.at(i)) || values[i].dtype() != c.output_dtype(i)) {
-      invalid("component ", i, " of the optional is not ", c.output_dtype(i), ".");
-    }
-  }
-  return values;
-}
-
-void optional_value_shape(ShapeContext& c) {
-  const std::vector<AttrValue>& shapes = c.attr("output_shapes").items();
-  if (std::ssize(shapes) != c.output_count()) {
-    invalid("there are ", shapes.size(), " output_shapes but ", c.output_count(), " output_types; the two must match.");
-  }
-  for (int i = 0; i < c.output_count(); ++i) {
-    c.output(i) = shapes[i].as_shape();
-  }
-}
-
-void add_optionals(OpRegistry& ops) {
-  ops.add({.name = "OptionalNone",
-           .schema = "() -> (optional: variant)",
-           .shape = scalar_outputs,
-           .kernel = optional_kernel});
-  ops.add({
-      .name = "OptionalFromValue",
-      .schema = "(components: Toutput_types) -> (optional: variant) where Toutput_types: list any >= 1",
-      .shape = scalar_outputs,
-      .kernel = optional_kernel,
-  });
-  ops.add({
-      .name = "OptionalHasValue",
-      .schema = "(optional: variant) -> (has_value: bool)",
-      .shape = scalar_outputs,
-      .kernel = [](KernelContext& c) -> Tensors {
-        return {Tensor::scalar(DType::kBool, TensorList::of(c.input(0)).size() > 0 ? 1 : 0)};
-      },
-  });
-  ops.add({
-      .name = "OptionalGetValue",
-      .schema = "(optional: variant; output_types: list(type) >= 1, output_shapes: list(shape) >= 1) -> (components: "
-                "output_types)",
-      .shape = optional_value_shape,
-      .kernel = optional_value_kernel,
-  });
-}
-
-const OpFamily kLists(add_lists);
-const OpFamily kOptionals(add_optionals);
+const OpFamily kFamily(add_ops);
 
 }  // namespace
 }  // namespace graphmill::ops
