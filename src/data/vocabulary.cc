@@ -16,7 +16,10 @@ std::vector<std::string> read_lines(const std::string& path, int64_t size) {
   std::vector<std::string> lines;
   for (std::string line; std::ssize(lines) != size && reader.next(line);) {
     if (line.empty()) {
-      invalid(path, ", line ", reader.line_number(), " is empty. Remove it; each line of a vocabulary is an entry.");
+      continue;  // Blank lines shift no id if nothing follows them.
+    }
+    if (reader.line_number() != std::ssize(lines) + 1) {
+      invalid(path, ", line ", lines.size() + 1, " is empty. Remove it; each line of a vocabulary is an entry.");
     }
     if (lines.empty() && line.find('\0') != std::string::npos) {
       invalid(path, " has zero bytes in its first line, as UTF-16 does. Save it as UTF-8.");

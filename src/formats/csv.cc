@@ -62,6 +62,10 @@ CsvDecoder::CsvDecoder(CsvFormat format, std::vector<Tensor> defaults)
   }
 }
 
+int64_t CsvDecoder::field_count() const {
+  return format_.selected.empty() ? std::ssize(defaults_) : format_.selected.back() + 1;
+}
+
 std::vector<Tensor> CsvDecoder::make_columns(const Dims& dims) const {
   std::vector<Tensor> columns;
   columns.reserve(defaults_.size());
@@ -116,7 +120,7 @@ void CsvDecoder::require_field_count(std::string_view record) const {
       break;
     }
   }
-  int64_t wanted = format_.selected.empty() ? std::ssize(defaults_) : format_.selected.back() + 1;
+  int64_t wanted = field_count();
   if (count != wanted && record.empty()) {
     invalid("it is empty, but should have ", wanted, " fields. Remove or filter out blank lines.");
   }
@@ -198,9 +202,11 @@ bool CsvReader::read_record() {
 }
 
 bool CsvReader::next(std::vector<Tensor>& fields) {
-  if (!read_record()) {
-    return false;
-  }
+  do {
+    if (!read_record()) {
+      return false;
+    }
+  } while (record_.empty() && decoder_.field_count() > 1);
   fields = decoder_.make_columns({});
   try {
     decoder_.decode(record_, fields, 0);

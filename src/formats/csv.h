@@ -23,6 +23,7 @@ class CsvDecoder {
   CsvDecoder(CsvFormat format, std::vector<Tensor> defaults);
 
   const CsvFormat& format() const { return format_; }
+  int64_t field_count() const;  // That a record must have; with selected columns, at least.
   std::vector<Tensor> make_columns(const Dims& dims) const;
   // Sets element `offset` of each column. A refusal is InvalidArgument, whose message follows a place: "line 3: ...".
   void decode(std::string_view record, const std::vector<Tensor>& columns, int64_t offset) const;
@@ -36,7 +37,7 @@ class CsvDecoder {
   std::vector<Tensor> defaults_;
 };
 
-// Records end in LF, CRLF or CR, outside quotes.
+// Records end in LF, CRLF or CR, outside quotes. A blank line is skipped, unless it can be a record of one field.
 class CsvReader {
  public:
   CsvReader(std::string path, Compression compression, CsvDecoder decoder, bool has_header);

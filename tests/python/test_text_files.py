@@ -55,6 +55,27 @@ def test_csv_reads_like_the_clean_file(saved, form):
     assert (names.tolist(), counts.tolist()) == ([b'Doe, "J"', b"plain"], [1, 7])
 
 
+def test_blank_lines_are_skipped_where_they_can_mean_nothing(saved):
+    def columns(content, defaults):
+        return [column.tolist() for column in all_of(tf.data.experimental.CsvDataset(saved(content), defaults))]
+
+    assert columns(b"1,2\r\n\r\n3,4\r\n\r\n", [0, 0]) == [[1, 3], [2, 4]]
+    assert columns(b"1\n\n3\n", [7]) == [[1, 7, 3]]
+    assert run(tf.contrib.lookup.index_table_from_file(saved(b"a\nb\n\n\n")).size()) == 2
+
+
+def test_a_table_serves_a_dataset_wherever_it_is_made(saved):
+    path = saved(b"a\nb\n")
+    outside = tf.contrib.lookup.index_table_from_tensor(["b"], num_oov_buckets=1)
+    dataset = tf.data.TextLineDataset(path).map(
+        lambda word: (outside.lookup(word), tf.contrib.lookup.index_table_from_file(path).lookup(word))
+    )
+    iterator = dataset.batch(2).make_initializable_iterator()
+    with tf.Session() as sess:
+        sess.run([tf.tables_initializer(), iterator.initializer])
+        assert [ids.tolist() for ids in sess.run(iterator.get_next())] == [[1, 0], [0, 1]]
+
+
 def test_a_csv_error_counts_the_lines_inside_quotes(saved):
     with pytest.raises(tf.errors.InvalidArgumentError, match=r"file.txt, line 3: column 1 holds 'x'"):
         all_of(tf.data.experimental.CsvDataset(saved(b'"a\nb",1\nc,x\n'), ["", 7]))
@@ -66,7 +87,7 @@ def test_a_csv_error_counts_the_lines_inside_quotes(saved):
         (WORDS.encode("utf-16"), "UTF-16.*Save it as UTF-8"),
         (WORDS.encode("utf-16-le"), "UTF-16.*Save it as UTF-8"),
         (gzip.compress(WORDS.encode(), mtime=0), "GZIP"),
-        (b"a\nb\n\n", "line 3 is empty"),
+        (b"a\nb\n\n\nc", "line 3 is empty"),
         (b"a\nb\na\n", "'a' is at .*line 1 and again at .*line 3"),
     ],
 )
