@@ -47,7 +47,7 @@ class SparseFeature(NamedTuple):
     already_sorted: bool = False
 
 
-def _index_keys(feature: SparseFeature) -> list[str]:
+def _index_keys(feature: SparseFeature) -> list[Any]:
     return [feature.index_key] if isinstance(feature.index_key, (str, bytes)) else list(feature.index_key)
 
 
