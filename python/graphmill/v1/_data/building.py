@@ -20,8 +20,6 @@ def add_op(op_type: str, spec: Any, *inputs: Any, **attrs: Any) -> Any:
     attrs.update({name: value for name, value in specs.element_attrs(spec).items() if name in schema.attrs})
     tensors = []
     for arg, value in zip(schema.inputs, inputs):
-        if arg.type_list_attr:  # With several lists, the engine could not tell where each ends.
-            attrs[arg.type_list_attr] = [tensor.dtype for tensor in value]
         if isinstance(value, list) and arg.number_attr:
             tensors.append([_tensor_of(item, arg.dtype) for item in value])
         else:

@@ -55,7 +55,7 @@ def _static_shape(sizes: Tensor, part: TensorSpec) -> TensorShape:
     padded = [None if size is None or size < 0 else int(size) for size in known]
     if part.shape.ndims is not None and (
         part.shape.ndims != len(padded)
-        or any(None not in (have, want) and have > want for have, want in zip(part.shape.as_list(), padded))  # type: ignore[operator]
+        or any(None not in (have, want) and have > want for have, want in zip(part.shape.as_list(), padded))
     ):
         raise ValueError(f"A component of shape {part.shape} cannot be padded to {TensorShape(padded)}.")
     return TensorShape(padded)
