@@ -58,6 +58,17 @@ def test_a_one_shot_iterator_refuses_an_outside_variable_in_a_nested_function(se
         dataset.make_one_shot_iterator()
 
 
+def test_usual_mistakes_are_explained(session):
+    reference, leaked = tf.Variable(0), []
+    with pytest.raises(TypeError, match="use_resource=True"):
+        Dataset.range(2).map(lambda _: reference.assign_add(1))
+    dataset = Dataset.range(2).map(lambda x: leaked.append(x) or x)
+    with pytest.raises(ValueError, match="gives back only its result"):
+        session.run(leaked[0])
+    with pytest.raises(TypeError, match="get_next"):
+        session.run(dataset)
+
+
 def test_a_dataset_keeps_what_it_was_fed(session):
     fed, values = tf.placeholder(tf.float32, [None]), np.array([1, 2], np.float32)
     iterator = Dataset.from_tensor_slices(fed).map(lambda x: x + fed[1]).make_initializable_iterator()

@@ -8,6 +8,7 @@ from typing import Any, Callable, NoReturn
 from graphmill import v1 as tf
 from graphmill.v1._data import experimental, iterator, nest, specs
 from graphmill.v1._data.building import add_op, batch_spec, seeds_for
+from graphmill.v1._data.described import Described
 from graphmill.v1._data.functions import ElementFunction, trace, trace_scalar, trace_with_state
 from graphmill.v1._data.generators import generator_functions
 from graphmill.v1._data.options import Options
@@ -32,7 +33,7 @@ Function = Callable[..., Any]
 
 
 @export("data.Dataset", "contrib.data.Dataset")
-class Dataset(specs.Holder, specs.Described):
+class Dataset(specs.Holder, Described):
     """A sequence of elements, each a tensor or tuples and dicts of them. Its methods return new datasets."""
 
     _options: Options | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from graphmill.v1._data import experimental, nest, specs
+from graphmill.v1._data.described import Described
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
@@ -29,7 +30,7 @@ _REPEATABLE = ("Dataset", "DatasetV2", "Assert", "MatchingFiles", "ReadFile")
 
 
 @export("data.Iterator", "contrib.data.Iterator")
-class Iterator(specs.Described):
+class Iterator(Described):
     """A place in a dataset, which each session keeps for itself. Datasets and the static methods make one."""
 
     def __init__(

@@ -77,6 +77,8 @@ def _element(graph: Graph, fetch: Any) -> Any:
 def _likely_cause(fetch: Any) -> str:
     if fetch is None:
         return "Is it the result of a function without `return`, or a gradient that does not exist?"
+    if hasattr(fetch, "element_spec"):
+        return "Fetch the result of an iterator's get_next(), as in dataset.make_one_shot_iterator().get_next()."
     if callable(fetch):
         return "Did you mean to call it?"
     return "Did an earlier `x = sess.run(x)` replace the tensor with its value?"

@@ -14,6 +14,7 @@ from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.attrs import Attr, AttrKind, encode_attr
 from graphmill.v1._framework.graph import Graph
 from graphmill.v1._framework.graph_keys import GraphKeys
+from graphmill.v1._framework.op_schema import find_schema
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike
@@ -127,6 +128,12 @@ class FunctionGraph(Graph):
         return self._operation(self._core.add_node("Placeholder", free_name, [], [], attrs, "", None, ())).outputs[0]
 
     def _add_operation(self, op_type: str, name: str, inputs: Sequence[Tensor], attrs: dict[str, Attr]) -> Operation:
+        schema = find_schema(op_type)
+        if schema is not None and inputs and schema.inputs[0].is_ref and inputs[0].graph is not self:
+            raise TypeError(
+                f"A function such as that of Dataset.map cannot apply {op_type} to '{inputs[0].name}', since it sees "
+                "only a copy of a reference variable. Make the variable with use_resource=True."
+            )
         inputs = [self._adopt(tensor) for tensor in inputs]
         # Ops that take a handle, and callbacks, may see what earlier effects have done.
         is_ordered = op_type == "PyFunc" or any(tensor.dtype is dtypes.resource for tensor in inputs)

@@ -340,6 +340,11 @@ class Graph:
 
     def _require_own(self, element: Tensor | Operation) -> None:
         if element._graph is not self:
+            if self.building_function or element._graph.building_function:
+                raise ValueError(
+                    f"{element!r} belongs to another graph. A function such as that of Dataset.map has its own: it "
+                    "can take tensors from the graph around it, but not operations, and gives back only its result."
+                )
             raise ValueError(
                 f"{element!r} belongs to another graph. Was it made before tf.reset_default_graph(), "
                 "or outside the graph's `with graph.as_default():` block?"
