@@ -67,3 +67,11 @@ def test_a_string_handle_enters_a_loop_and_ends_with_its_run():
     assert run(top) == 2
     with pytest.raises(tf.errors.InvalidArgumentError, match="not the handle of a stack"):
         run(top, {stack: run(stack)})
+
+
+def test_parallel_concat_joins_rows_and_refuses_scalars():
+    value = tf.placeholder(tf.int32)
+    joined = gen.parallel_concat([value, value + 1], [2, 2])
+    np.testing.assert_array_equal(run(joined, {value: [[1, 5]]}), [[1, 5], [2, 6]])
+    with pytest.raises(tf.errors.InvalidArgumentError, match="at least 1 dimension"):
+        run(joined, {value: 1})

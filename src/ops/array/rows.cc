@@ -23,10 +23,9 @@ OpDef row_update_op(std::string name, Combiner combiner) {
 }
 
 void parallel_concat_shape(ShapeContext& c) {
-  Shape row = require_compatible(c.require_min_rank(0, 1), joined_shapes({1}, shape_from(c.input(0), 1)),
-                                 "each value must be one row");
-  for (int i = 1; i < c.input_count(); ++i) {
-    row = require_compatible(c.input(i), row, "the values must have one shape");
+  Shape row = joined_shapes({1}, shape_from(c.require_min_rank(0, 1), 1));
+  for (int i = 0; i < c.input_count(); ++i) {
+    row = require_compatible(c.input(i), row, "the values must be single rows of one shape");
   }
   c.output(0) = require_compatible(joined_shapes({c.input_count()}, shape_from(row, 1)), c.attr("shape").as_shape(),
                                    "the result must have the shape that is given");

@@ -17,7 +17,9 @@ Values lower_instance_norm(LowerContext& c) {
                                                   : reduce(combiner, normalized, {0, 1, 2, 3});
   };
   Range range = {end("given_y_min", Combiner::kMin), end("given_y_max", Combiner::kMax)};
-  range.require_ordered("given_y_min", "given_y_max");
+  if (c.attr("output_range_given").as_bool()) {
+    range.require_ordered("given_y_min", "given_y_max");
+  }
   double least_width = c.attr("min_separation").as_float();
   range.max = select(range.width() < least_width, range.min + least_width, range.max);
   return {to_levels(normalized, range, levels), range.min, range.max};

@@ -52,7 +52,8 @@ def _wrap(schema: OpSchema, function_name: str) -> Callable[..., Any]:
     op_type = schema.op_type
     attrs = _open_attrs(schema)
     defaults = {attr.name: decode_attr(attr.default) for attr in attrs if attr.default is not None}
-    public = {item.name: _public_name(op_type, item.name) for item in (*schema.inputs, *attrs)}
+    own_names = [arg.name for arg in schema.inputs] + [attr.name for attr in attrs]
+    public = {own: _public_name(op_type, own) for own in own_names}
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     signature = inspect.Signature(
         [

@@ -56,6 +56,12 @@ for padding, steps in (("SAME", [1, 2, 1, 1]), ("VALID", [1, 1, 1, 1])):
     with_gradients(
         "dilation " + padding, gen_nn_ops.dilation2d(images, shape, steps, [1, 1, 2, 1], padding), [images, shape]
     )
+with_gradients("nth", [gen_nn_ops.nth_element(matrix, 1, reverse) for reverse in (False, True)], [matrix])
+reports["formats"] = [
+    gen_nn_ops.data_format_dim_map([0, 1, -2, 3]),
+    gen_nn_ops.data_format_vec_permute([5, 6, 7, 8]),
+    gen_nn_ops.data_format_vec_permute([[0, 1], [2, 3], [4, 5], [6, 7]], "NCHW", "NHWC"),
+]
 reports["thresholds"] = [
     gen_math_ops._clip_by_value(matrix, -0.5, 0.7),
     gen_math_ops.bucketize(matrix, [-1.0, 0.0, 0.5]),
