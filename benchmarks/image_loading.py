@@ -8,7 +8,7 @@ import numpy as np
 
 import engines
 
-COUNT, SIZE = 150, (224, 224)
+COUNT, SIZE, ROUNDS = 150, (224, 224), 3
 
 
 def make_photo(rng):
@@ -25,7 +25,7 @@ def measure():
     floats = tf.placeholder(tf.float32, [1, None, None, 3])
     decoded, encoded = tf.image.decode_jpeg(file, 3), tf.image.encode_jpeg(pixels, quality=85)
     tasks = {
-        "decode": (file, decoded[0, 0]),
+        "decode": (file, decoded),
         "decode and resize": (file, tf.image.resize_images(decoded, SIZE)),
         "decode, scale and resize": (
             file,
@@ -57,13 +57,14 @@ def measure():
 
 def main():
     commands = engines.GRAPHMILL, engines.peer_command(__doc__)
-    ours, peers = (engines.measure(command, "image_loading") for command in commands)
-    for name, own in ours.items():
-        peer = peers[name]
-        if not math.isclose(own["mean"], peer["mean"], rel_tol=1e-3):
-            sys.exit(f"The engines' results for {name} disagree: {own['mean']} and {peer['mean']}")
-        lead = peer["milliseconds"] / own["milliseconds"]
-        print(f"{name}: lead {lead:.2f}x ({own['milliseconds']:.2f} ms against {peer['milliseconds']:.2f})")
+    # A size is new only once in a process, so each round starts new ones.
+    rounds = [[engines.measure(command, "image_loading") for command in commands] for _ in range(ROUNDS)]
+    for name in rounds[0][0]:
+        means = [laps[name]["mean"] for laps in rounds[0]]
+        if not math.isclose(*means, rel_tol=1e-3):
+            sys.exit(f"The engines' results for {name} disagree: {means}")
+        ours, peers = (min(laps[name]["milliseconds"] for laps in engine) for engine in zip(*rounds))
+        print(f"{name}: lead {peers / ours:.2f}x ({ours:.2f} ms against {peers:.2f})")
 
 
 if __name__ == "__main__":

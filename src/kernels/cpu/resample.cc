@@ -1,6 +1,7 @@
 #include "kernels/cpu/resample.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/parallel.h"
 
@@ -87,6 +88,7 @@ class ColumnMixer {
         channels_(channels),
         width_(std::ssize(taps.pixels) / taps.count),
         is_wide_(channels >= static_cast<int64_t>(hn::Lanes(Wide()))) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): they are the same only where vectors are short.
     auto lanes = static_cast<int64_t>(is_wide_ ? hn::Lanes(Wide()) : hn::Lanes(Narrow()));
     int64_t reach = (channels + lanes - 1) / lanes * lanes;
     for (int64_t& offset : offsets_) {
@@ -99,7 +101,7 @@ class ColumnMixer {
 
   template <class T>
   void run(const T* row, float* to) const {
-    if (is_wide_) {
+    if (is_wide_) {  // NOLINT(bugprone-branch-clone)
       pixels(Wide(), row, 0, vector_width_, to);
     } else {
       pixels(Narrow(), row, 0, vector_width_, to);

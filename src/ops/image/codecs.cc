@@ -1,4 +1,6 @@
 // Images to and from the bytes of their files.
+#include <algorithm>
+
 #include "formats/bmp.h"
 #include "formats/gif.h"
 #include "formats/jpeg.h"

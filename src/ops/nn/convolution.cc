@@ -1,5 +1,7 @@
 // Convolutions of 2 and 3 dimensions, plain and depthwise. Each is a triple of bilinear ops that differentiate into
 // one another.
+#include <algorithm>
+
 #include "ops/array/array_rules.h"
 #include "ops/nn/sliding.h"
 
