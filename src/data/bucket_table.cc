@@ -1,6 +1,7 @@
 #include "data/bucket_table.h"
 
 #include <bit>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/stable_hashes.h"

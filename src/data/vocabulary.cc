@@ -1,6 +1,7 @@
 #include "data/vocabulary.h"
 
 #include <numeric>
+#include <optional>
 
 #include "base/error.h"
 #include "formats/lines.h"

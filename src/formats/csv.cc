@@ -1,5 +1,7 @@
 #include "formats/csv.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "formats/lines.h"
 #include "formats/text_fields.h"

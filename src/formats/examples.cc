@@ -1,5 +1,6 @@
 #include "formats/examples.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 

@@ -3,6 +3,8 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace graphmill::formats {

@@ -3,6 +3,8 @@
 #include <absl/strings/escaping.h>
 #include <zlib.h>
 
+#include <algorithm>
+
 #include "formats/csv.h"
 #include "formats/tensor_proto.h"
 #include "formats/text_fields.h"

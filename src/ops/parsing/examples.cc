@@ -2,6 +2,8 @@
 // attributes.
 #include "formats/examples.h"
 
+#include <algorithm>
+
 #include "ops/array/array_rules.h"
 #include "ops/parsing/features.h"
 #include "ops/strings/elements.h"

@@ -1,5 +1,8 @@
 #include "ops/parsing/features.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "formats/examples.h"
 #include "formats/text_fields.h"
 #include "ops/array/array_rules.h"

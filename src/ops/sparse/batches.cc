@@ -1,5 +1,7 @@
 #include "ops/sparse/batches.h"
 
+#include <algorithm>
+
 #include "ops/array/array_rules.h"
 #include "ops/sparse/entries.h"
 

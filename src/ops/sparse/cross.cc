@@ -1,4 +1,5 @@
 // Crossing columns of features: each row's combinations, as strings or as hashes.
+#include <algorithm>
 #include <limits>
 #include <numeric>
 

@@ -1,4 +1,7 @@
 // A sparse tensor as a dense one, so that queues and datasets can batch it: three strings, three variants or a handle.
+#include <mutex>
+#include <unordered_map>
+
 #include "formats/tensor_proto.h"
 #include "ops/array/array_rules.h"
 #include "ops/sparse/batches.h"

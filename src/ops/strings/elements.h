@@ -1,6 +1,7 @@
 // What the string ops share.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 

@@ -1,4 +1,6 @@
 // Hashing strings into buckets, and tensors into fingerprints.
+#include <algorithm>
+
 #include "base/stable_hashes.h"
 #include "formats/text_fields.h"
 #include "ops/strings/elements.h"

@@ -1,4 +1,6 @@
 // Joining strings: across tensors, along axes and by segment.
+#include <algorithm>
+
 #include "ir/layout.h"
 #include "ops/array/array_rules.h"
 #include "ops/strings/elements.h"

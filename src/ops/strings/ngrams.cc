@@ -1,4 +1,6 @@
 // Runs of neighbouring words.
+#include <algorithm>
+
 #include "ops/strings/elements.h"
 
 namespace graphmill::ops {

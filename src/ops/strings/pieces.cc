@@ -1,4 +1,6 @@
 // Measuring strings and cutting them into pieces.
+#include <algorithm>
+
 #include "formats/text_fields.h"
 #include "ops/array/array_rules.h"
 #include "ops/math/elementwise.h"

@@ -1,6 +1,8 @@
 // Regular expressions, in RE2's syntax.
 #include <re2/re2.h>
 
+#include <mutex>
+
 #include "formats/text_fields.h"
 #include "ops/strings/elements.h"
 

@@ -4,6 +4,8 @@
 #include <unicode/unistr.h>
 #include <unicode/uscript.h>
 
+#include <algorithm>
+
 #include "formats/text_fields.h"
 #include "ops/sparse/entries.h"
 #include "ops/strings/elements.h"
