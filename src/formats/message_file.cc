@@ -70,7 +70,7 @@ size_t offset_of_damage(std::string_view bytes, const pb::Message& like, int lev
     size_t start = input.CurrentPosition();
     uint32_t tag = input.ReadTag();
     const pb::FieldDescriptor* field = like.GetDescriptor()->FindFieldByNumber(Wire::GetTagFieldNumber(tag));
-    bool is_message = field != nullptr && field->message_type() != nullptr && levels > 0 &&
+    bool is_message = field != nullptr && field->message_type() != nullptr && !field->is_map() && levels > 0 &&
                       Wire::GetTagWireType(tag) == Wire::WIRETYPE_LENGTH_DELIMITED;
     uint32_t length = 0;
     if (tag == 0 || !(is_message ? input.ReadVarint32(&length) : Wire::SkipField(&input, tag))) {

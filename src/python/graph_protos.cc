@@ -88,6 +88,7 @@ void bind_exports(nb::module_& module) {
     raising_value_errors([&] { formats::export_graph(*graph.graph, first_node, add_shapes, proto); });
     return to_bytes(proto);
   });
+  module.def("gate_exported_writes", [](nb::handle gate) { formats::gate_exported_writes(to_node(gate)); });
   module.def("export_node", [](nb::handle operation) {
     tensorflow::NodeDef proto;
     raising_value_errors([&] { formats::export_node(to_node(operation), /*add_shapes=*/false, proto); });

@@ -9,9 +9,7 @@ import tensorflow as tf
 from tensorflow.core.framework.op_def_pb2 import OpList
 
 # TensorFlow 1.14 does not have these. They are here for the graphs of earlier or later versions.
-OTHER_VERSIONS_OPS = set()
-# An export leaves these out while they have their defaults.
-LATER_ATTRS = {"incompatible_shape_error"}
+OTHER_VERSIONS_OPS = {"Ndtri", "UnsortedSegmentJoin"}
 
 
 def write(path):
@@ -30,8 +28,21 @@ def arguments(args):
     return [(arg.name, arg.type, arg.type_attr, arg.number_attr, arg.type_list_attr) for arg in args]
 
 
+def input_types(op, reference):
+    """An attribute for which the reference allows one dtype counts as that dtype."""
+    allowed = {attr.name: attr.allowed_values.list.type for attr in reference.attr}
+    return [
+        (allowed[attr][0], "", *lists) if len(allowed.get(attr, ())) == 1 else (dtype, attr, *lists)
+        for _, dtype, attr, *lists in arguments(op.input_arg)
+    ]
+
+
+def value_of(attr):
+    return tf.make_ndarray(attr.tensor).tolist() if attr.HasField("tensor") else attr
+
+
 def differences(ours, theirs):
-    if [arg[1:] for arg in arguments(ours.input_arg)] != [arg[1:] for arg in arguments(theirs.input_arg)]:
+    if input_types(ours, theirs) != input_types(theirs, theirs):
         yield "has the inputs", arguments(ours.input_arg), "instead of", arguments(theirs.input_arg)
     # A function names the outputs that it uses.
     if arguments(ours.output_arg) != arguments(theirs.output_arg):
@@ -43,9 +54,9 @@ def differences(ours, theirs):
             yield "lacks the attribute", attr.name
         elif own.type != attr.type:
             yield "has", attr.name, "as", own.type, "instead of", attr.type
-        elif attr.HasField("default_value") and own.default_value != attr.default_value:
+        elif attr.HasField("default_value") and value_of(own.default_value) != value_of(attr.default_value):
             yield "has for", attr.name, "the default", own.default_value, "instead of", attr.default_value
-    for name in set(our_attrs) - LATER_ATTRS:
+    for name in our_attrs:
         yield "has the unknown attribute", name
 
 

@@ -16,26 +16,29 @@ from graphmill.v1._saved_model.loader import read_saved_model
 # Nobody takes the results of these, and yet they are not what a graph computes.
 _NEVER_OUTPUTS = {"Assign", "AssignVariableOp", "Const", "Exit", "NoOp", "Placeholder", "VarIsInitializedOp"}
 _NEVER_OUTPUTS |= VARIABLE_TYPES
+_FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS = 22
 
 
-def _declared(node: Any) -> dict[str, Any]:
+def _declared(node: Any, version: int) -> dict[str, Any]:
     shape = extents(node.attr["shape"].shape) if "shape" in node.attr else None
+    if not shape and node.op == "Placeholder" and version < _FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS:
+        shape = None
     return {"name": node.name, "dtype": dtype_name(node.attr["dtype"].type), "shape": shape}
 
 
 def _describe_graph(graph_def: Any, producer_ops: bytes = b"") -> dict[str, Any]:
     lacking = _core.lacking_ops(graph_def.SerializeToString(), producer_ops)
-    nodes = graph_def.node
+    nodes, version = graph_def.node, graph_def.versions.producer
     used = {name.lstrip("^").partition(":")[0] for node in nodes for name in node.input}
     ends = [node for node in nodes if node.name not in used]
     outputs = [node for node in ends if node.op not in _NEVER_OUTPUTS and not node.name.endswith("/read")] or ends
     counts = collections.Counter(node.op for node in nodes)
     return {
-        "version": graph_def.versions.producer,
+        "version": version,
         "nodes": len(nodes),
-        "inputs": [_declared(node) for node in nodes if node.op.startswith("Placeholder")],
+        "inputs": [_declared(node, version) for node in nodes if node.op.startswith("Placeholder")],
         "outputs": [{"name": node.name, "op": node.op} for node in outputs],
-        "variables": [_declared(node) for node in nodes if node.op in VARIABLE_TYPES],
+        "variables": [_declared(node, version) for node in nodes if node.op in VARIABLE_TYPES],
         "functions": [function.signature.name for function in graph_def.library.function],
         "ops": [{"op": op, "count": count} for op, count in counts.most_common()],
         "lacking_ops": lacking,

@@ -8,6 +8,7 @@
 #include "formats/graph/later_attrs.h"
 #include "formats/graph/unknown_outputs.h"
 #include "formats/tensor_proto.h"
+#include "graph/flow_context.h"
 #include "graph/graph.h"
 #include "graph/lacking_ops.h"
 #include "graphmill/graph.pb.h"
@@ -18,6 +19,8 @@ namespace {
 // TensorFlow's own mark on a graph with functions.
 constexpr int kFirstVersionWithFunctions = 12;
 
+constexpr const char* kGateAttr = "_graphmill_gate";
+
 void write_without_inputs(const NodeRecord& node, bool add_shapes, tensorflow::NodeDef& proto) {
   if (const AttrValue* carried = node.attrs.find(kCarriedAttr)) {
     proto.ParseFromString(carried->as_string());
@@ -27,7 +30,7 @@ void write_without_inputs(const NodeRecord& node, bool add_shapes, tensorflow::N
   proto.set_device(node.device);
   auto& attrs = *proto.mutable_attr();
   for (const auto& [name, value] : node.attrs) {
-    bool is_ours = name == kCarriedAttr || name == kLackingAttr || name == kOutputLabelsAttr;
+    bool is_ours = name == kCarriedAttr || name == kLackingAttr || name == kOutputLabelsAttr || name == kGateAttr;
     if (!is_ours && !attrs.contains(name) && !is_needless_later_attr(node.type, name, value)) {
       attr_to_proto(value, attrs[name]);
     }
@@ -79,11 +82,28 @@ class FunctionNames {
 
 }  // namespace
 
+void gate_exported_writes(const Node& gate) {
+  Graph& graph = *gate.graph;
+  for (int id = gate.id + 1, end = graph.node_count(); id < end; ++id) {
+    const Node& node = graph.node(id);
+    for (size_t i = 0; i < node.input_args.size(); ++i) {
+      if (node.input_args[i]->access == VariableAccess::kWrites && node.inputs[i].info().variable->id < gate.id &&
+          loop_of(node.context) == loop_of(gate.context)) {
+        graph.annotate(node, kGateAttr, gate.name);
+      }
+    }
+  }
+}
+
 void export_node(const Node& node, bool add_shapes, tensorflow::NodeDef& proto) {
   NodeRecord record = record_of(node);
   write_without_inputs(record, add_shapes, proto);
   for (const InputName& input : record.inputs) {
     proto.add_input(text(input));
+  }
+  const AttrValue* gate = node.attrs.find(kGateAttr);
+  if (gate != nullptr && node.graph->find_node(gate->as_string()) != nullptr) {
+    proto.add_input("^" + gate->as_string());
   }
 }
 

@@ -26,7 +26,7 @@ constexpr auto kLaterAttrs = std::to_array<LaterAttr>({
     {"grad_b", "", "MatMul"},
     {"grad_x", "", "MatMul"},
     {"grad_y", "", "MatMul"},
-    {"incompatible_shape_error", "True", "Equal"},
+    {"incompatible_shape_error", "", "Equal"},  // Shapes that do not broadcast stay an error.
     {"legacy_autotune", "", "PrefetchDataset"},
     {"metadata", "", "Dataset"},
     {"validate_shape", "False", "AssignVariableOp"},

@@ -6,6 +6,8 @@ import numbers
 from collections.abc import Iterable
 from typing import Any, Callable
 
+from google.protobuf.message import DecodeError
+
 from graphmill import v1 as tf
 from graphmill.v1._framework.graph import Graph
 from graphmill.v1._framework.graph_keys import GraphKeys
@@ -104,7 +106,10 @@ def import_collections(graph: Graph, collection_defs: Any, keys: Iterable[str], 
         functions = _functions_of(key)
         if functions is None or functions.from_proto is None:
             return data
-        proto = functions.proto_type.FromString(data)
+        try:
+            proto = functions.proto_type.FromString(data)
+        except DecodeError:
+            raise tf.errors.DataLossError(None, None, f"The MetaGraph's collection '{key}' is damaged.") from None
         if key not in _VARIABLE_KEYS:
             return functions.from_proto(proto, import_scope=scope)
         if proto.variable_name not in variables:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Callable
 
 from graphmill import _core
+from graphmill import _core
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes, nest
@@ -141,10 +142,13 @@ class Optimizer:
             self._create_slots([variable for _, variable in pairs])
         with name_scope(name, self._name) as scope:
             self._prepare()
+            with control_dependencies([gradient for gradient, _ in pairs]):
+                gate = tf.no_op("gradients_ready")  # Only an exported graph waits for it.
             updates = []
             for gradient, variable in pairs:
                 with name_scope(f"update_{variable.op.name}"), colocate_with(variable):
                     updates.append(self._update_and_constrain(gradient, variable))
+            _core.gate_exported_writes(gate)
             if global_step is None:
                 step = self._finish(updates, scope)
             else:

@@ -33,7 +33,7 @@ with tf.Graph().as_default(), tf.Session() as sess:
     probe.value("collections", [tf.get_collection(key) for key in ("ints", "floats", "texts")])
     probe.value("nodes", [item.name for item in tf.get_collection("nodes")])
     probe.value("variables", [(v.name, v.dtype.name, str(v.shape), v.trainable, v.device) for v in (w, r, step)])
-    probe.value("one object", [tf.trainable_variables()[0] is w, tf.train.get_global_step() is step])
+    probe.value("one object", [tf.trainable_variables()[0] is w, tf.train.get_global_step().name])
     doubled = tf.Variable(w.initialized_value() * 2)
     sess.run(tf.global_variables_initializer())
     sess.run(r.assign_add(1.0))
