@@ -9,6 +9,7 @@ import traceback
 
 import numpy as np
 import tensorflow as tf
+
 from flows import FLOWS
 
 IS_GRAPHMILL = tf.__name__.startswith("graphmill")
@@ -125,15 +126,21 @@ def write_functional_flow(folder, flow):
 def write_pipeline(folder):
     factor = tf.constant(2, tf.int64) + 1
     rows = tf.data.Dataset.range(6).flat_map(lambda n: tf.data.Dataset.range(n).map(lambda i: i * factor))
-    batch = tf.identity(rows.filter(lambda n: n > 0).batch(8).make_one_shot_iterator().get_next(), name="batch")
+    first = rows.filter(lambda n: n > 0).batch(8).prefetch(1).make_one_shot_iterator().get_next()
+    offset = tf.Variable(np.int64(100), use_resource=True)
+    iterator = tf.data.Dataset.range(8).map(lambda n: n + offset + factor).batch(8).make_initializable_iterator()
+    batch = tf.add(first, iterator.get_next(), name="batch")
+    start = tf.group(offset.initializer, iterator.initializer, name="start")
     tf.train.write_graph(tf.get_default_graph(), folder, "graph.pb", as_text=False)
     with tf.Session() as sess:
+        sess.run(start)
         np.savez(folder + "/values", batch=sess.run(batch))
 
 
 def read_pipeline(folder):
     import_file(folder + "/graph.pb")
     with tf.Session() as sess:
+        sess.run("start")
         same(sess.run("batch:0"), folder, "batch")
 
 

@@ -7,18 +7,14 @@ import sys
 
 import tensorflow as tf
 from tensorflow.core.framework.op_def_pb2 import OpList
+from tensorflow.python.framework import op_def_registry
 
 # TensorFlow 1.14 does not have these. They are here for the graphs of earlier or later versions.
 OTHER_VERSIONS_OPS = {"Ndtri", "UnsortedSegmentJoin"}
 
 
 def write(path):
-    from graphmill import _core
-
-    ops = OpList()
-    for name in _core.op_types():
-        if not name.startswith("_"):
-            ops.op.add().MergeFromString(_core.export_op(name))
+    ops = OpList(op=op_def_registry.get_registered_ops().values())
     with open(path, "wb") as file:
         file.write(ops.SerializeToString())
     return 0

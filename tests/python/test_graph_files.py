@@ -80,7 +80,7 @@ def test_a_later_attribute_is_dropped_only_where_it_changes_nothing():
         (constant_node("c", extents(-1)), "full shape"),
         ("node { name: 'a' op: 'Warp' } node { name: 'b' op: 'Warp' input: 'a:99999999' }", "outputs"),
         (
-            f"{PLACEHOLDER} node {{ name: 'n' op: 'NextIteration' input: 'x' }} node {{ name: 'y' op: 'Neg' input: 'n' }}",
+            PLACEHOLDER + "node { name: 'n' op: 'NextIteration' input: 'x' } node { name: 'y' op: 'Neg' input: 'n' }",
             "back",
         ),
         ("versions { min_consumer: 5000 }", "5000"),

@@ -16,9 +16,14 @@ export_messages("core.protobuf.meta_graph_pb2", "AssetFileDef CollectionDef Meta
 export_messages("core.protobuf.saved_model_pb2", "SavedModel")
 export_messages("core.protobuf.control_flow_pb2", "CondContextDef ControlFlowContextDef ValuesDef WhileContextDef")
 export_messages("core.framework.variable_pb2", "SaveSliceInfoDef VariableDef")
+for _name in ("make_ndarray", "make_tensor_proto"):
+    export_lazily("graphmill.v1._protos.tensors", _name, f"contrib.util.{_name}")
+export_lazily("graphmill.v1._protos.tensors", "make_ndarray", "python.framework.tensor_util.MakeNdarray")
 
 publish_package_lazily(
     "_graphs",
+    "core.framework.types_pb2",
+    "python.framework.op_def_registry",
     "graph_util",
     "python.framework.function",
     "python.framework.meta_graph",

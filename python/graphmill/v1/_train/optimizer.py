@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any, Callable
 
 from graphmill import _core
-from graphmill import _core
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes, nest

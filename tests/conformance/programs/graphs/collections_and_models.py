@@ -55,7 +55,8 @@ with tf.Graph().as_default(), tf.Session() as sess:
     path = tf.constant("words.txt", name="path")
     words = tf.Variable("", collections=[], trainable=False, name="words")
     signature = tf.saved_model.predict_signature_def({"x": x}, {"y": y})
-    probe.value("valid", [tf.saved_model.is_valid_signature(s) for s in (signature, tf.saved_model.build_signature_def())])
+    empty = tf.saved_model.build_signature_def()
+    probe.value("valid", [tf.saved_model.is_valid_signature(s) for s in (signature, empty)])
     probe.raises("examples must be strings", lambda: tf.saved_model.regression_signature_def(x, y))
     sess.run(factor.initializer)
     builder = tf.saved_model.Builder("model")
@@ -79,6 +80,6 @@ probe.raises("unknown key", lambda: predictor({"z": [1]}))
 
 for label, graph_file, more in [("graph", "graph.pbtxt", {}), ("SavedModel", None, {"input_saved_model_dir": "model"})]:
     with tf.Graph().as_default():
-        frozen = freeze_graph.freeze_graph(graph_file, "", False, "./checkpoint_of_model", "y", "", "", "frozen.pb", True,
-                                           "", **more)
+        frozen = freeze_graph.freeze_graph(graph_file, "", False, "./checkpoint_of_model", "y", "", "", "frozen.pb",
+                                           True, "", **more)
     probe.value("frozen from a " + label, [(node.name, node.op) for node in frozen.node])
