@@ -131,7 +131,7 @@ void clear_up(const std::string& folder) {
 std::string save_atomically(const std::string& prefix, const std::string& state_name, WriteCheckpoint write,
                             NextState next_state) {
   const std::string folder(directory_of(prefix));
-  if (!is_directory(join_path(folder, "."))) {
+  if (!formats::make_folder_for(prefix)) {
     fail(ErrorCode::kValueError, "Parent directory of ", prefix,
          " doesn't exist, can't save. Make it first: ", "os.makedirs(os.path.dirname(path)).");
   }

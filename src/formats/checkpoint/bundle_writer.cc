@@ -77,6 +77,7 @@ void write_bundle(const std::string& prefix, std::span<const SavedValue> values)
     entries.back()->set_size(std::ssize(bytes));
     offset += std::ssize(bytes);
   }
+  make_folder_for(prefix);
   const StagingFolder staging{std::string(directory_of(prefix))};
   const std::string staged = staging.staged_path(prefix);
   const std::vector<uint32_t> checksums = write_runs(data_path(staged, 0, 1), runs);

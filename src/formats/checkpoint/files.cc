@@ -114,6 +114,15 @@ std::optional<double> checkpoint_time(const std::string& prefix) {
   return static_cast<double>(file_status(paths[0]).modified_nanoseconds) / 1e9;
 }
 
+bool make_folder_for(const std::string& prefix) {
+  const std::string folder(directory_of(prefix));
+  const std::string_view parent_prefix = std::string_view(folder).substr(0, folder.find_last_not_of('/') + 1);
+  if (!folder.empty() && is_directory(folder_of(parent_prefix))) {
+    make_directory(folder);
+  }
+  return is_directory(folder_of(prefix));
+}
+
 void require_checkpoint(const std::string& prefix) {
   if (path_exists(index_path(prefix))) {
     return;

@@ -29,6 +29,9 @@ std::vector<std::string> v1_files(const std::string& path);
 std::optional<double> checkpoint_time(const std::string& prefix);
 inline bool checkpoint_exists(const std::string& prefix) { return checkpoint_time(prefix).has_value(); }
 
+// As TensorFlow does, makes the last folder of a prefix but no more. Returns whether that folder now exists.
+bool make_folder_for(const std::string& prefix);
+
 // Raises, with what to pass instead, unless there is such a checkpoint.
 void require_checkpoint(const std::string& prefix);
 

@@ -10,6 +10,7 @@ from graphmill import v1 as tf
 from graphmill.v1._checkpoints.reader import CheckpointReader, load_checkpoint
 from graphmill.v1._checkpoints.saveables import key_of
 from graphmill.v1._checkpoints.state import PathLike
+from graphmill.v1._checkpoints.vocabularies import VocabInfo, remapped
 from graphmill.v1._framework.conversion import constant
 from graphmill.v1._framework.graph import get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
@@ -32,13 +33,21 @@ def _parts_of(item: Any) -> list[Variable]:
     return [item] if isinstance(item, Variable) else list(item)
 
 
-def _require_stored(reader: CheckpointReader, key: str, variable: Variable) -> None:
+def _whole_shape(variable: Variable) -> Any:
+    info = variable._save_slice_info
+    return variable.shape if info is None else tf.TensorShape(info.full_shape)
+
+
+def _stored_shape(reader: CheckpointReader, key: str, variable: Variable) -> list[int]:
     try:
         reader._core.require_key(key)
     except tf.errors.NotFoundError as error:
         raise ValueError(f"Tensor {key} is not found for variable '{variable.op.name}'. {error.message}") from None
-    info = variable._save_slice_info
-    shape, stored = variable.shape if info is None else tf.TensorShape(info.full_shape), reader._tensors[key][1]
+    return reader._tensors[key][1]
+
+
+def _require_stored(reader: CheckpointReader, key: str, variable: Variable) -> None:
+    shape, stored = _whole_shape(variable), _stored_shape(reader, key, variable)
     if not shape.is_compatible_with(stored):
         raise ValueError(
             f"Shape of variable {variable.name} ({shape}) doesn't match with shape of tensor {key} ({stored}) in the "
@@ -69,6 +78,16 @@ def _initialise(reader: CheckpointReader, pairs: list[tuple[str, Variable]]) -> 
         info = variable._save_slice_info
         with variable.graph.as_default(), init_scope():
             _start_from(variable, _stored_value(reader, key, variable, "" if info is None else info.spec))
+
+
+def _initialise_by_words(reader: CheckpointReader, key: str, parts: list[Variable], vocabularies: VocabInfo) -> None:
+    first = parts[0]
+    stored_shape, shape = _stored_shape(reader, key, first), _whole_shape(first).as_list()
+    with first.graph.as_default(), init_scope():
+        whole = remapped(_stored_value(reader, key, first, ""), stored_shape, shape, vocabularies)
+        for part in parts:
+            info = part._save_slice_info
+            _start_from(part, whole if info is None else tf.slice(whole, info.var_offset, info.var_shape))
 
 
 def _pairs_for(stored_name: str, target: Any) -> Iterator[tuple[str, Variable]]:
@@ -116,18 +135,24 @@ def _chosen(patterns: Any) -> list[Any]:
 def warm_start(
     ckpt_to_initialize_from: PathLike,
     vars_to_warm_start: Any = ".*",
-    var_name_to_vocab_info: Mapping[str, Any] | None = None,
+    var_name_to_vocab_info: Mapping[str, VocabInfo] | None = None,
     var_name_to_prev_var_name: Mapping[str, str] | None = None,
 ) -> None:
     """Replaces variables' initializers with ones that read a checkpoint, or a folder's latest.
 
     One pattern chooses among the trainable variables, a list of patterns among the global ones, and a list of variables
-    just those. `var_name_to_prev_var_name` gives the keys of those that had other names.
+    just those. The rows of those in `var_name_to_vocab_info` follow their words, and None chooses only these.
+    `var_name_to_prev_var_name` gives the keys of those that had other names.
     """
-    if var_name_to_vocab_info:
-        raise NotImplementedError("graphmill cannot map rows between vocabularies: omit var_name_to_vocab_info.")
-    groups, old_names = _grouped_by_key(_chosen(vars_to_warm_start)), var_name_to_prev_var_name or {}
-    if unused := sorted(set(old_names) - set(groups)):
-        raise ValueError(f"var_name_to_prev_var_name names {unused}, which are not among {sorted(groups)}.")
-    pairs = [(old_names.get(name, name), part) for name, parts in groups.items() for part in parts]
-    _initialise(load_checkpoint(ckpt_to_initialize_from), pairs)
+    vocabularies, old_names = var_name_to_vocab_info or {}, var_name_to_prev_var_name or {}
+    candidates = tf.trainable_variables() if vars_to_warm_start is None else []
+    groups = _grouped_by_key(
+        _chosen(vars_to_warm_start) + [item for item in candidates if key_of(item) in vocabularies]
+    )
+    if unused := sorted({*old_names, *vocabularies} - set(groups)):
+        raise ValueError(f"warm_start was told about {unused}, which are not among its variables: {sorted(groups)}.")
+    reader = load_checkpoint(ckpt_to_initialize_from)
+    plain = {name: parts for name, parts in groups.items() if name not in vocabularies}
+    _initialise(reader, [(old_names.get(name, name), part) for name, parts in plain.items() for part in parts])
+    for name, info in vocabularies.items():
+        _initialise_by_words(reader, old_names.get(name, name), groups[name], info)

@@ -74,7 +74,7 @@ class Saver:
         self._keep_checkpoint_every_n_hours = keep_checkpoint_every_n_hours
         self._name = name
         self._restore_sequentially = restore_sequentially
-        self.saver_def = saver_def
+        self.saver_def: Any = saver_def
         self._builder = builder
         self._allow_empty = allow_empty
         self._write_version = write_version
@@ -193,7 +193,10 @@ class Saver:
             try:
                 if write_meta_graph:
                     with sess.graph.as_default():
-                        options = {"strip_default_attrs": strip_default_attrs, "save_debug_info": save_debug_info}
+                        options: dict[str, Any] = {
+                            "strip_default_attrs": strip_default_attrs,
+                            "save_debug_info": save_debug_info,
+                        }
                         self.export_meta_graph(f"{staged}.{meta_graph_suffix}", **options)
             except (OpError, OSError):
                 raise

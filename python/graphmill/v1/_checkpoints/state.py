@@ -35,6 +35,10 @@ def _stored_state(
     return state.as_stored(os.fsdecode(folder), False)
 
 
+def _is_checkpoint(prefix: str) -> bool:
+    return _core.checkpoint_time(prefix) is not None
+
+
 def read_state(folder: PathLike, file_name: str | None = None) -> _core.CheckpointState | None:
     """Returns a folder's state, or None if it has none or that cannot be read."""
     try:
@@ -70,10 +74,10 @@ def latest_checkpoint(checkpoint_dir: PathLike, latest_filename: str | None = No
     state = read_state(checkpoint_dir, latest_filename)
     if state is None:
         return None
-    if checkpoint_exists(state.latest):
+    if _is_checkpoint(state.latest):
         return state.latest
     moved = os.path.join(os.fsdecode(checkpoint_dir), state.latest.replace("\\", "/").rpartition("/")[2])
-    advice = f" It seems to have been moved: restore from {moved!r}." if checkpoint_exists(moved) else ""
+    advice = f" It seems to have been moved: restore from {moved!r}." if _is_checkpoint(moved) else ""
     tf.logging.error("The latest checkpoint is listed as %r, which does not exist.%s", state.latest, advice)
     return None
 
@@ -111,8 +115,9 @@ def update_checkpoint_state(
 
 @entry_point
 def checkpoint_exists(checkpoint_prefix: PathLike) -> bool:
-    """Returns whether there is a checkpoint of either version with this prefix."""
-    return _core.checkpoint_time(os.fsdecode(checkpoint_prefix)) is not None
+    """Returns whether there is a checkpoint of either version with this prefix. As in TensorFlow, a folder counts."""
+    prefix = os.fsdecode(checkpoint_prefix)
+    return _is_checkpoint(prefix) or (os.path.isdir(prefix) and not prefix.endswith("/"))
 
 
 @entry_point

@@ -24,6 +24,7 @@ _NAMES = {
     },
     "saveables": {_SAVEABLE: "SaveableObject SaveSpec", f"{_SAVEABLE}_util": "op_list_to_dict"},
     "saver": {"train": "Saver"},
+    "vocabularies": {"train": "VocabInfo"},
     "state": {
         "train": "checkpoint_exists checkpoints_iterator generate_checkpoint_state_proto get_checkpoint_mtimes "
         "get_checkpoint_state latest_checkpoint remove_checkpoint update_checkpoint_state",

@@ -69,6 +69,11 @@ started("by scope", lambda *_: tf.train.init_from_checkpoint(".", {"old/": "new/
 started("by name", lambda *_: tf.train.init_from_checkpoint(path, {"old/table": "new/table"}))
 started("by variable", lambda _, whole: tf.train.init_from_checkpoint(path, {"old/drawn": whole}))
 started("warm", lambda *_: tf.train.warm_start(path, "new/table", var_name_to_prev_var_name=old_names))
+for file_name, words in [("old.txt", "a b c d e f"), ("new.txt", "f new a c b other")]:
+    with open(file_name, "w") as file:
+        file.write("\n".join(words.split()) + "\n")
+words = {"new/drawn": tf.train.VocabInfo("new.txt", 5, 1, "old.txt", backup_initializer=tf.ones_initializer())}
+started("by words", lambda *_: tf.train.warm_start(path, None, words, {"new/drawn": "old/drawn"}))
 started("by feeding", by_feeding)
 started("by function", lambda a, b: framework.assign_from_checkpoint_fn(path, {"old/table": list(a), "none": b}, True))
 probe.raises("no key", lambda: tf.train.init_from_checkpoint(path, {"none": "old/scalar"}))

@@ -41,7 +41,6 @@ probe.value("nodes", [op.name for op in tf.get_default_graph().get_operations() 
 probe.value("out of scope", saver.to_proto("other") is None)
 probe.value("in scope", saver.to_proto("save").restore_op_name)
 
-os.mkdir("run")
 sess = tf.Session()
 probe.raises("uninitialised", lambda: saver.save(sess, "run/early"))
 sess.run(initialise)
@@ -64,6 +63,10 @@ probe.value("new ones", list(tf.train.checkpoints_iterator("run", timeout=0)))
 probe.value("times", len(tf.train.get_checkpoint_mtimes(["run/unlisted", "run/none"])))
 tf.train.remove_checkpoint("run/model-8", meta_graph_suffix="graph")
 probe.value("exist", [tf.train.checkpoint_exists("run/" + name) for name in ("model-8", "unlisted")])
+probe.value("folders exist", [tf.train.checkpoint_exists(folder) for folder in ("run", "run/", "none")])
+bare = tf.train.Saver([matrix])
+bare.restore(sess, bare.save(sess, "bare/", write_meta_graph=False))
+probe.value("no name", [sorted(os.listdir("bare")), contents("bare/checkpoint")])
 
 simple = [matrix, typed[6], words, *parts]
 for name, options in [
