@@ -47,8 +47,10 @@ class StagedSave {
   void commit(const std::optional<CheckpointState>& next_state) {
     const std::optional<CheckpointState> state = readable_state(folder_, state_name_);
     const bool swaps = state && formats::is_same_prefix(state->latest, destination());
-    if (next_state || swaps) {
-      draft("state", next_state ? *next_state : formats::as_stored(*state, folder_, true));
+    if (next_state) {
+      draft("state", *next_state);
+    } else if (swaps) {
+      copy_file(join_path(folder_, state_name_), staging_.private_path("state"));
     }
     if (swaps) {
       link_files();
@@ -78,9 +80,6 @@ class StagedSave {
       move_files(has_links);
     }
     if (is_named) {
-      CheckpointState settled = *state;
-      settled.latest = settled.all.empty() ? destination() : settled.all.back();
-      draft("state", formats::as_stored(settled, folder_, true));
       adopt("state");
     }
     staging_.is_kept = false;

@@ -71,6 +71,18 @@ def test_two_spellings_of_one_path_are_one_checkpoint(tmp_path):
     assert tf.train.load_variable(saver.save(session, f"{tmp_path}/./model[1]"), "Variable") == 1
 
 
+def test_saving_over_the_latest_without_write_state_keeps_the_state_file(tmp_path):
+    variable = tf.Variable(1.0)
+    saver, session = tf.train.Saver(), tf.Session()
+    session.run(variable.initializer)
+    path = saver.save(session, tmp_path / "model")
+    state = (tmp_path / "checkpoint").read_bytes()
+    variable.load(2, session)
+    saver.save(session, path, write_state=False)
+    assert (tmp_path / "checkpoint").read_bytes() == state
+    assert tf.train.load_variable(tmp_path, "Variable") == 2
+
+
 def test_saving_over_a_checkpoint_of_other_shards_leaves_none_of_those(tmp_path):
     for task in range(2):
         with tf.device(f"/job:ps/task:{task}"):
