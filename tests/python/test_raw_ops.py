@@ -17,8 +17,9 @@ def run(fetches, feeds=None):
 
 
 def test_every_op_has_a_function():
-    assert set(_core.op_types()) <= set(dir(tf.raw_ops))
-    for op_type in _core.op_types():
+    public = [op_type for op_type in _core.op_types() if not op_type.startswith("_")]
+    assert tf.raw_ops.__all__ == public
+    for op_type in public:
         assert list(inspect.signature(getattr(tf.raw_ops, op_type)).parameters)[-1] == "name"
 
 

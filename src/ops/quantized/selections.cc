@@ -1,7 +1,4 @@
 // Ops on quantized tensors that pick, move or average levels, and so keep their range.
-#include <algorithm>
-#include <ranges>
-
 #include "ops/image/image_rules.h"
 #include "ops/image/resize.h"
 #include "ops/image/sampling.h"
@@ -124,8 +121,7 @@ void concat_shape(ShapeContext& c) {
   int count = piece_count(c.node());
   scalar_ranges(c, 1 + count);
   std::optional<int64_t> given_axis = c.int_scalar(0);
-  auto has_rank = [&c](int i) { return c.input(i).has_rank(); };
-  if (!given_axis || !std::ranges::all_of(std::views::iota(1, 1 + count), has_rank)) {
+  if (!given_axis || !c.input(1).has_rank()) {
     return;
   }
   int axis = normalize_axis(*given_axis, c.input(1).rank());

@@ -81,6 +81,10 @@ def _wrap(schema: OpSchema, function_name: str) -> Callable[..., Any]:
     return function
 
 
+def _public_op_types() -> list[str]:
+    return [op_type for op_type in _core.op_types() if not op_type.startswith("_")]
+
+
 class _Wrappers(Mapping[str, Callable[..., Any]]):
     """The functions, by the names that `spell` gives their op types."""
 
@@ -91,16 +95,16 @@ class _Wrappers(Mapping[str, Callable[..., Any]]):
     def __getitem__(self, name: str) -> Callable[..., Any]:
         bare = name.removeprefix("_")  # Until TensorFlow 1.6 most of them were private.
         if bare not in self._op_types:
-            self._op_types = {self._spell(op_type): op_type for op_type in _core.op_types()}
+            self._op_types = {self._spell(op_type): op_type for op_type in _public_op_types()}
         schema = find_schema(self._op_types[bare])
         assert schema is not None
         return _wrap(schema, name)
 
     def __iter__(self) -> Iterator[str]:
-        return map(self._spell, _core.op_types())
+        return map(self._spell, _public_op_types())
 
     def __len__(self) -> int:
-        return len(_core.op_types())
+        return len(_public_op_types())
 
 
 def _snake_case(op_type: str) -> str:
