@@ -8,6 +8,7 @@ packages=(ccache cmake g++ make ninja-build pkg-config protobuf-compiler python3
 packages+=(libeigen3-dev libgif-dev libgtest-dev libhwy-dev libjpeg-dev libleveldb-dev libpng-dev libprotobuf-dev)
 packages+=(libisal-dev libre2-dev libsnappy-dev zlib1g-dev)
 packages+=(libabsl-dev libfarmhash-dev libhighwayhash-dev libicu-dev)
+[[ $(uname -m) != x86_64 ]] || packages+=(libxbyak-dev)
 case "$*" in
   "") ;;
   --dev) packages+=(clang-format clang-tidy libdnnl-dev libomp-dev) ;;

@@ -42,6 +42,15 @@ constexpr size_t kStackScratchBytes = size_t{8} * 1024;
   }
 }
 
+[[gnu::always_inline]] inline void run_steps(const TilePlan& plan, void* const* slots, int64_t position,
+                                             int64_t count) {
+  if (plan.loop) {
+    plan.loop->run(slots, position, count);
+  } else {
+    run_calls(plan.calls, slots, count);
+  }
+}
+
 // Builds the table of slots, and does the work that is the same for every tile.
 [[gnu::always_inline]] inline void** start_range(const TilePlan& plan, Arguments arguments, int64_t begin,
                                                  int64_t longest_tile, std::byte* scratch) {
@@ -125,7 +134,7 @@ class TiledKernel : public FusedKernel {
         count = std::min(count, plan_.tiling.long_row - position % plan_.tiling.long_row);
       }
       run_gathers(plan_.gathers, arguments, slots, position, count);
-      run_calls(plan_.calls, slots, count);
+      run_steps(plan_, slots, position, count);
       for (const Reduction& reduction : plan_.reductions) {
         bool is_partial = partials != nullptr && reduction.reducer.is_single_group();
         void* result = is_partial ? partials + reduction.partial_offset : arguments[reduction.argument];
@@ -160,7 +169,7 @@ class OneTileKernel final : public TiledKernel {
     int64_t size = plan().size;
     void** slots = start_range(plan(), arguments, 0, size, scratch.data());
     run_gathers(plan().gathers, arguments, slots, 0, size);
-    run_calls(plan().calls, slots, size);
+    run_steps(plan(), slots, 0, size);
     for (const Reduction& reduction : plan().reductions) {
       reduction.reducer.take_all(slots[reduction.value], arguments[reduction.argument]);
     }
@@ -187,7 +196,7 @@ class DirectKernel final : public TiledKernel {
   }
 
   void run(Arguments arguments) const override {
-    run_calls(plan().calls, arguments, plan().size);
+    run_steps(plan(), arguments, 0, plan().size);
     run_calls(plan().late_stores, arguments, plan().size);
   }
 };

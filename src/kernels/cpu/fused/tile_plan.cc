@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/cpu/fused/passes.h"
+#include "kernels/cpu/instruction_sets.h"
 #include "kernels/cpu/scratch.h"
 
 namespace graphmill::cpu::fused {
@@ -16,6 +17,9 @@ constexpr int kAfterPasses = std::numeric_limits<int>::max();
 // Picoseconds to move a byte between the outer caches and L1, and to gather an element.
 constexpr int64_t kByteCost = 15;
 constexpr int64_t kGatherCost = 150;
+constexpr int kNativeSpeedup = 2;
+// Generating a loop takes tens of microseconds, and gains nothing on a few elements.
+constexpr int64_t kLeastNativeSize = 32;
 
 struct ValueInfo {
   DType dtype;
@@ -61,13 +65,98 @@ class Planner {
       tile_slot(reduction.value);
     }
     plan_.tiling = choose_tiling(program_, bytes_per_position());
+    return finish();
+  }
+
+  std::optional<TilePlan> plan_native() && {
+    plan_.size = program_.size;
+    row_length_ = row_length_of(program_);
+    choose_kernels();
+    for (int load = 0; load < load_count_; ++load) {
+      plan_load(load);
+    }
+    for (const Pass& pass : passes_) {
+      if (values_[pass.result].is_uniform) {
+        plan_pass(pass);
+      } else {
+        plan_.position_cost += pass.cost / kNativeSpeedup;
+      }
+    }
+    std::vector<native::LoopBuffer> inputs = loop_inputs();
+    std::vector<native::LoopBuffer> outputs = loop_outputs();
+    plan_.loop = NativeLoop::make(program_, inputs, outputs, row_length_, loop_walks());
+    if (!plan_.loop) {
+      return std::nullopt;
+    }
+    bool needs_tiles = !plan_.gathers.empty() || !program_.reductions.empty();
+    plan_.tiling = choose_loop_tiling(program_, needs_tiles ? bytes_per_position() : 0, row_length_);
+    return finish();
+  }
+
+ private:
+  TilePlan finish() {
     hoist_periodic_gathers();
     lay_out_registers();
     plan_reductions();
     return std::move(plan_);
   }
 
- private:
+  std::vector<native::LoopBuffer> loop_inputs() const {
+    std::vector<native::LoopBuffer> inputs;
+    for (int index = 0; index < static_cast<int>(values_.size()); ++index) {
+      const ValueInfo& value = values_[index];
+      if (value.slot != kNone) {
+        bool is_splat = value.is_uniform || (is_walked(index) && program_.loads[index].layout.strides[1] == 0);
+        inputs.push_back({index, value.slot, is_splat});
+      }
+    }
+    return inputs;
+  }
+
+  // A reduction takes its tile from a store, or from a load that is dense and stays as it is, or else from a register.
+  std::vector<native::LoopBuffer> loop_outputs() {
+    std::vector<native::LoopBuffer> outputs;
+    for (const ir::FusedStore& store : program_.stores) {
+      outputs.push_back({.value = store.value,
+                         .pointer = load_count_ + static_cast<int>(outputs.size()),
+                         .overwrites = store.overwrites});
+      add_argument(values_[store.value].element_size);
+    }
+    for (const ir::FusedReduction& reduction : program_.reductions) {
+      ValueInfo& value = values_[reduction.value];
+      auto stored = std::ranges::find(outputs, reduction.value, &native::LoopBuffer::value);
+      bool is_overwritten = std::ranges::count(outputs, reduction.value, &native::LoopBuffer::overwrites) > 0;
+      if (value.is_uniform) {
+        tile_slot(reduction.value);
+      } else if (stored != outputs.end()) {
+        value.slot = stored->pointer;
+      } else if (value.slot == kNone || is_overwritten || is_walked(reduction.value)) {
+        value.slot = new_register(value.element_size);
+        outputs.push_back({reduction.value, value.slot});
+      }
+    }
+    std::ranges::stable_sort(outputs, {}, &native::LoopBuffer::value);
+    return outputs;
+  }
+
+  std::vector<NativeLoop::Walk> loop_walks() const {
+    std::vector<NativeLoop::Walk> walks;
+    auto add_dense = [&](int64_t step) { walks.push_back({step, step * row_length_}); };
+    for (int slot = 0; slot < argument_count_; ++slot) {
+      auto size = static_cast<int64_t>(slot < load_count_ ? values_[slot].element_size : 0);
+      if (is_walked(slot)) {
+        const Dims& strides = program_.loads[slot].layout.strides;
+        walks.push_back({strides[1] * size, strides[0] * size, /*follows_tile=*/false});
+      } else {
+        add_dense(slot < load_count_ && is_gathered(slot) ? size : plan_.argument_steps[slot]);
+      }
+    }
+    for (const Register& tile_register : registers_) {
+      add_dense(tile_register.is_single ? 0 : static_cast<int64_t>(tile_register.element_size));
+    }
+    return walks;
+  }
+
   void choose_kernels() {
     std::vector<ValueTraits> traits = value_traits(program_);
     passes_ = choose_passes(program_, traits);
@@ -94,7 +183,14 @@ class Planner {
     }
   }
 
-  bool is_gathered(int load) const { return !values_[load].is_uniform && !program_.loads[load].layout.is_contiguous(); }
+  // Whether a generated loop reads the value where it lies, row by row.
+  bool is_walked(int value) const {
+    return row_length_ != 0 && value < load_count_ && is_read_by_rows(program_.loads[value].layout, row_length_);
+  }
+
+  bool is_gathered(int load) const {
+    return !values_[load].is_uniform && !program_.loads[load].layout.is_contiguous() && !is_walked(load);
+  }
 
   void choose_direct_stores() {
     for (int index = 0; index < static_cast<int>(program_.stores.size()); ++index) {
@@ -153,7 +249,7 @@ class Planner {
   void plan_load(int load) {
     ValueInfo& value = values_[load];
     value.slot = load;
-    add_argument(value.is_uniform || is_gathered(load) ? 0 : value.element_size);
+    add_argument(value.is_uniform || is_gathered(load) || is_walked(load) ? 0 : value.element_size);
     if (is_gathered(load)) {
       bool fills_store = value.direct_store != kNone;
       int buffer = fills_store ? load_count_ + value.direct_store : new_register(value.element_size);
@@ -248,6 +344,7 @@ class Planner {
   const ir::FusedProgram& program_;
   int load_count_;
   int argument_count_;
+  int64_t row_length_ = 0;
   std::vector<Pass> passes_;
   std::vector<ValueInfo> values_;
   std::vector<Register> registers_;
@@ -256,6 +353,13 @@ class Planner {
 
 }  // namespace
 
-TilePlan plan_tiles(const ir::FusedProgram& program) { return Planner(program).plan(); }
+TilePlan plan_tiles(const ir::FusedProgram& program) {
+  if (program.size >= kLeastNativeSize && !program.steps.empty() && generated_vector_bytes() > 0) {
+    if (std::optional<TilePlan> plan = Planner(program).plan_native()) {
+      return std::move(*plan);
+    }
+  }
+  return Planner(program).plan();
+}
 
 }  // namespace graphmill::cpu::fused

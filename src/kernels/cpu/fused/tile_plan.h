@@ -1,4 +1,4 @@
-// A fused program as flat lists of calls to micro-kernels.
+// A fused program as flat lists of calls to micro-kernels, or to one generated loop.
 //
 // Calls name their buffers by slot. A run keeps a table of pointers: first one for each load and store, which follow
 // the current tile, and then one for each register, which lies in the thread's scratch memory.
@@ -6,6 +6,7 @@
 
 #include "ir/fused_program.h"
 #include "kernels/cpu/fused/micro_kernel.h"
+#include "kernels/cpu/fused/native_loop.h"
 #include "kernels/cpu/fused/reducer.h"
 #include "kernels/cpu/fused/strided_reader.h"
 #include "kernels/cpu/fused/tiling.h"
@@ -50,6 +51,7 @@ struct TilePlan {
   std::vector<Gather> periodic_gathers;
   // For each tile, in this order:
   std::vector<Gather> gathers;
+  std::optional<NativeLoop> loop;  // In place of the calls and the late stores.
   std::vector<Call> calls;
   std::vector<Reduction> reductions;
   std::vector<Call> late_stores;  // Those that must wait until nothing needs the old elements.

@@ -68,10 +68,8 @@ std::vector<int64_t> natural_lengths(const ir::FusedProgram& program) {
   return lengths;
 }
 
-}  // namespace
-
-Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position) {
-  int64_t ideal = ideal_tile(program, bytes_per_position);
+// Tiles of about `ideal` positions, or of `shorter` if there have to be several.
+Tiling tiling_near(const ir::FusedProgram& program, int64_t ideal, int64_t shorter) {
   int64_t longest = ideal + ideal / 2;
   if (program.size <= longest) {
     return {.tile = program.size};
@@ -85,10 +83,22 @@ Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position)
       long_row = length;
     }
   }
-  if (is_streaming(program)) {
-    ideal = kStreamingTile;
+  return {.tile = std::max(shorter / unit, int64_t{1}) * unit, .unit = unit, .long_row = long_row};
+}
+
+}  // namespace
+
+Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position) {
+  int64_t ideal = ideal_tile(program, bytes_per_position);
+  return tiling_near(program, ideal, is_streaming(program) ? kStreamingTile : ideal);
+}
+
+Tiling choose_loop_tiling(const ir::FusedProgram& program, size_t bytes_per_position, int64_t row_length) {
+  if (bytes_per_position == 0) {
+    return {.tile = program.size, .unit = std::max<int64_t>(row_length, 1)};
   }
-  return {.tile = std::max(ideal / unit, int64_t{1}) * unit, .unit = unit, .long_row = long_row};
+  int64_t ideal = ideal_tile(program, bytes_per_position);
+  return tiling_near(program, ideal, ideal);
 }
 
 int64_t period_of(const ir::Layout& layout) {

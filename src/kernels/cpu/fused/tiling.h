@@ -14,6 +14,9 @@ struct Tiling {
 // `bytes_per_position` is the width of all the buffers that are live at once.
 Tiling choose_tiling(const ir::FusedProgram& program, size_t bytes_per_position);
 
+// For a generated loop, which walks rows of `row_length` if that is not 0. With no bytes to keep, it needs no tiles.
+Tiling choose_loop_tiling(const ir::FusedProgram& program, size_t bytes_per_position, int64_t row_length);
+
 // After how many positions a layout's walk repeats.
 int64_t period_of(const ir::Layout& layout);
 

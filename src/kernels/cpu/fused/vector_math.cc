@@ -163,7 +163,7 @@ MapKernel kernel_of(const MapSignature& signature) {
 MapKernel single_kernel_of(const MapSignature& signature) {
   switch (signature.opcode) {
     case Opcode::kCast: return signature.result == DType::kFloat16 ? narrow_to_float16 : nullptr;
-    case Opcode::kErf: return unary<float, SingleMath::erf>;
+    case Opcode::kErf: return unary<float, SingleMath::single_erf>;
     case Opcode::kSin: return unary<float, SingleMath::sin>;
     case Opcode::kCos: return unary<float, SingleMath::cos>;
     case Opcode::kPow: return signature.splat == Splat::kNone ? power<false> : kernel_of<float>(signature);
