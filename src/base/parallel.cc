@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <exception>
 #include <mutex>
 
@@ -32,6 +33,7 @@ void set_float_mode(uint64_t /*mode*/) {}
 #endif
 
 thread_local int thread_limit = 0;
+thread_local bool cores_own_rows = false;
 
 std::atomic<bool> team_is_taken = false;
 
@@ -98,6 +100,24 @@ void parallel_for(int64_t size, int64_t grain, FunctionRef<void(int64_t, int64_t
   auto boundary = [&](int64_t part) { return size / parts * part + std::min(part, size % parts); };
   parallel_tasks(static_cast<int>(parts), [&](int part) { body(boundary(part), boundary(part + 1)); });
 }
+
+void parallel_copy(void* destination, const void* source, size_t bytes) {
+  constexpr int64_t kGrain = 256 << 10;
+  constexpr int64_t kGrainOfOwnRows = 2 << 10;
+  auto size = static_cast<int64_t>(bytes);
+  if (size < 2 * kGrainOfOwnRows) {
+    std::memcpy(destination, source, bytes);
+    return;
+  }
+  parallel_for(size, cores_own_rows ? kGrainOfOwnRows : kGrain, [=](int64_t begin, int64_t end) {
+    std::memcpy(static_cast<std::byte*>(destination) + begin, static_cast<const std::byte*>(source) + begin,
+                end - begin);
+  });
+}
+
+RowOwnership::RowOwnership() : outer_(cores_own_rows) {}
+RowOwnership::~RowOwnership() { cores_own_rows = outer_; }
+void RowOwnership::declare() { cores_own_rows = true; }
 
 ComputeScope::ComputeScope(int max_threads) : outer_limit_(thread_limit), outer_float_mode_(float_mode()) {
   thread_limit = max_threads;

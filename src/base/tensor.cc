@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/parallel.h"
 
 namespace graphmill {
 namespace {
@@ -105,8 +106,8 @@ void Tensor::copy_from(int64_t offset, const Tensor& source, int64_t source_offs
     }
   } else if (count > 0) {
     size_t width = dtype_size(dtype());
-    std::memcpy(static_cast<std::byte*>(data()) + offset * width,
-                static_cast<const std::byte*>(source.data()) + source_offset * width, count * width);
+    parallel_copy(static_cast<std::byte*>(data()) + offset * width,
+                  static_cast<const std::byte*>(source.data()) + source_offset * width, count * width);
   }
 }
 

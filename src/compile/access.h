@@ -50,4 +50,18 @@ inline bool is_fusable(const ir::Instruction& instruction) {
   return instruction.as<ir::Map>() != nullptr || instruction.as<ir::Reduce>() != nullptr;
 }
 
+// Whether a value is the same on every iteration of the loop in which the program repeats.
+bool is_invariant(const ir::Program& program, int value);
+
+// Whether it can stop a run, other than by dividing by zero.
+inline bool can_fail(const ir::Instruction& instruction) {
+  return instruction.as<ir::Check>() != nullptr || instruction.as<ir::Gather>() != nullptr;
+}
+
+// Roughly how long an instruction takes, in multiply-adds.
+double work_of(const ir::Program& program, int id);
+
+// By instruction: whether it makes the next value of an overwritten input, or a base on which that is built.
+std::vector<bool> writes_of(const ir::Program& program);
+
 }  // namespace graphmill::compile

@@ -1,10 +1,12 @@
 // Makes the CPU's kernels for the groups of a program.
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 
 #include "compile/access.h"
-#include "compile/executable.h"
+#include "compile/code.h"
 #include "compile/fused_builder.h"
+#include "compile/micro_batch_kernel.h"
 #include "kernels/cpu/conv/kernels.h"
 #include "kernels/cpu/keeping_kernel.h"
 #include "kernels/cpu/row_blocks.h"
@@ -14,8 +16,6 @@ namespace {
 
 // In multiply-adds: about a millisecond.
 constexpr double kWorkBetweenStops = 5e7;
-// A map or a copy handles an element in about the time of this many.
-constexpr double kWorkPerElement = 16;
 
 ir::Layout without_offset(ir::Layout layout) {
   layout.offset = 0;
@@ -29,21 +29,22 @@ class Emitter {
   Code emit(const std::vector<Group>& groups, const RowRuns& runs) {
     code_.arena_bytes = memory_.arena_bytes;
     double work = 0;
-    bool has_written = false;
     for (const Group& group : groups) {
       origin_ = at(group[0]).origin;
       size_t first_call = code_.calls.size();
+      // Once a variable has changed, the rest of the step should follow.
+      has_written_ = has_written_ || std::any_of(group.begin(), group.end(), [this](int member) {
+                       return memory_.homes[member].kind == Home::Kind::kInput;
+                     });
       if (auto run = runs.by_first_member.find(group[0]); run != runs.by_first_member.end()) {
         emit_row_run(run->second);
       } else {
         emit_group(group);
       }
-      // Once a variable has changed, the rest of the step should follow.
-      has_written = has_written || std::any_of(group.begin(), group.end(), [this](int member) {
-                      return memory_.homes[member].kind == Home::Kind::kInput;
-                    });
-      work += work_of(group);
-      if (work > kWorkBetweenStops && !has_written && first_call < code_.calls.size()) {
+      for (int member : group) {
+        work += work_of(program_, member);
+      }
+      if (work > kWorkBetweenStops && !has_written_ && first_call < code_.calls.size()) {
         code_.calls[first_call].is_long = true;
         work = 0;
       }
@@ -57,18 +58,6 @@ class Emitter {
  private:
   const ir::Instruction& at(int id) const { return program_.instructions[id]; }
   size_t width_of(int id) const { return dtype_size(at(id).dtype); }
-
-  double work_of(const Group& group) const {
-    const ir::Instruction& first = at(group[0]);
-    if (first.as<ir::MatMul>() != nullptr) {
-      return static_cast<double>(first.size()) * static_cast<double>(at(first.operands[0]).dims.back());
-    }
-    if (const auto* convolution = first.as<ir::Convolution>()) {
-      return convolution->multiply_adds();
-    }
-    int64_t size = is_fusable(first) ? at(first.operands[0]).size() : first.size();
-    return kWorkPerElement * static_cast<double>(size) * static_cast<double>(group.size());
-  }
 
   size_t constant_index(size_t id) {
     auto [entry, is_new] = constant_indices_.try_emplace(id, code_.constants.size());
@@ -118,10 +107,41 @@ class Emitter {
       emit_product(group);
       return;
     }
+    if (const auto* batches = first.as<ir::MicroBatches>()) {
+      emit_micro_batches(*batches->plan, group);
+      return;
+    }
     if (updates_base(first) && memory_.homes[first.operands[0]] != memory_.homes[id]) {
       copy(first.operands[0], ir::Layout::dense(first.dims), address_of(id));
     }
     std::visit([&](const auto& primitive) { emit_one(primitive, id, first.operands); }, first.primitive);
+  }
+
+  void emit_micro_batches(const ir::MicroBatches::Plan& plan, const Group& group) {
+    std::vector<int> arguments = at(group[0]).operands;
+    for (int part : std::span(group).subspan(1)) {
+      int replaced = at(part).as<ir::Part>()->replaces;
+      if (replaced < 0) {
+        arguments.push_back(part);
+        continue;
+      }
+      if (int source = source_of(program_, arguments[replaced]); memory_.homes[source] != memory_.homes[part]) {
+        copy(source, ir::Layout::dense(at(source).dims), address_of(part));
+      }
+      arguments[replaced] = part;
+    }
+    expect(arguments.size() == plan.arguments.size(), "every part of micro-batches is used");
+    MicroBatchKernels made = make_micro_batch_kernels(plan);
+    for (std::unique_ptr<cpu::Kernel>& kernel : made.kernels) {
+      call(std::move(kernel), arguments);
+      code_.addresses.push_back({Home::Kind::kKept, 0, code_.kept_bytes});
+      code_.calls.back().is_long = !has_written_ && plan.work > kWorkBetweenStops;
+    }
+    for (size_t offset : made.kept_offsets) {
+      code_.kept_offsets.push_back(code_.kept_bytes + offset);
+    }
+    code_.kept_bytes += made.kept_bytes;
+    code_.has_micro_batches = true;
   }
 
   void emit_row_run(const RowRun& run) {
@@ -156,7 +176,12 @@ class Emitter {
     }
     ir::Layout a = without_offset(layout_of(program_, arguments[0]));
     ir::Layout b = without_offset(layout_of(program_, arguments[1]));
-    if (!is_invariant(arguments[1])) {
+    if (product.operands.size() > 2) {
+      expect(!epilogue && memory_.homes[group[0]] == memory_.homes[product.operands[2]], "a total grows in place");
+      call(cpu::make_adding_matmul(product.dtype, a, b), arguments);
+      return;
+    }
+    if (!is_invariant(program_, arguments[1])) {
       call(cpu::make_matmul(product.dtype, a, b, std::move(epilogue)), arguments);
       return;
     }
@@ -167,14 +192,6 @@ class Emitter {
       code_.addresses.insert(first, {Home::Kind::kKept, 0, code_.kept_offsets.emplace_back(code_.kept_bytes)});
       code_.kept_bytes += kept_bytes;
     }
-  }
-
-  bool is_invariant(int value) const {
-    const ir::Instruction& source = at(source_of(program_, value));
-    const std::vector<int>& invariant = program_.invariant_inputs;
-    const auto* input = source.as<ir::Input>();
-    return input != nullptr ? std::find(invariant.begin(), invariant.end(), input->index) != invariant.end()
-                            : program_.repeats && source.as<ir::Constant>() != nullptr;
   }
 
   using Operands = const std::vector<int>&;
@@ -248,6 +265,7 @@ class Emitter {
   const MemoryPlan& memory_;
   Code code_;
   int origin_ = kNoOrigin;
+  bool has_written_ = false;
   std::unordered_map<size_t, size_t> constant_indices_;
   std::unordered_map<int, Home> copied_back_;
 };

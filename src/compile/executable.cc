@@ -2,26 +2,10 @@
 
 #include <cstring>
 
+#include "base/parallel.h"
 #include "compile/passes.h"
-#include "kernels/cpu/keeping_kernel.h"
 
 namespace graphmill::compile {
-namespace {
-
-std::string list_kernels(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory) {
-  std::string listing = to_string(program);
-  for (const Group& group : groups) {
-    listing += "kernel";
-    for (int member : group) {
-      listing += text(" ", primitive_name(program.instructions[member].primitive), "%", member);
-      listing += memory.homes[member].kind == Home::Kind::kInput ? "(in place)" : "";
-    }
-    listing += '\n';
-  }
-  return listing + text("arena ", memory.arena_bytes, " bytes\n");
-}
-
-}  // namespace
 
 Executable::Executable(ir::Program program, bool optimize, std::string* listing) {
   remove_dead_code(program);
@@ -29,14 +13,12 @@ Executable::Executable(ir::Program program, bool optimize, std::string* listing)
     simplify(program);
   }
   legalize(program);
-  delay_writes(program);
-  std::vector<Group> groups = optimize ? fuse(program) : leave_unfused(program);
-  RowRuns runs = optimize ? join_row_runs(program, groups) : RowRuns();
-  MemoryPlan memory = plan_memory(program, groups, runs);
-  code_ = emit(program, groups, runs, memory);
-  if (listing != nullptr) {
-    *listing = list_kernels(program, groups, memory);
+  if (optimize) {
+    recompute_cheap_maps(program);
+    form_micro_batches(program, thread_count());
   }
+  delay_writes(program);
+  code_ = generate_code(program, optimize, listing);
 }
 
 std::byte* Workspace::arena_of(size_t bytes) {
@@ -62,39 +44,15 @@ void Executable::bind(Inputs inputs, Outputs outputs, std::byte* arena, Buffer& 
                       std::vector<void*>& arguments) const {
   if (kept.size() < code_.kept_bytes) {
     kept = Buffer(code_.kept_bytes);
-    for (size_t offset : code_.kept_offsets) {
-      std::memset(kept.data() + offset, 0, cpu::kKeptHeaderBytes);
-    }
+    code_.forget_kept(kept.data());
   }
   if (arguments.size() < code_.addresses.size()) {
     arguments.resize(code_.addresses.size());
   }
-  void** argument = arguments.data();
-  for (const Address& address : code_.addresses) {
-    void* base = arena;
-    switch (address.kind) {
-      case Home::Kind::kConstant: base = code_.constants[address.index].data(); break;
-      case Home::Kind::kInput: base = inputs[address.index]->data(); break;
-      case Home::Kind::kOutput: base = outputs[address.index]->data(); break;
-      case Home::Kind::kKept: base = kept.data(); break;
-      default: break;
-    }
-    *argument++ = static_cast<std::byte*>(base) + address.offset;
-  }
-}
-
-void Executable::call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const {
-  for (const Call& call : code_.calls) {
-    if (call.is_long) {
-      may_stop();
-    }
-    try {
-      call.kernel->run(arguments + call.first_address);
-    } catch (Error& error) {
-      error.origin = error.origin == kNoOrigin ? call.origin : error.origin;
-      throw;
-    }
-  }
+  auto start_of = [&](const Address& address) {
+    return address.kind == Home::Kind::kInput ? inputs[address.index]->data() : outputs[address.index]->data();
+  };
+  code_.bind(start_of, arena, kept.data(), arguments.data());
 }
 
 void Executable::finish_outputs(Inputs inputs, Outputs outputs) const {

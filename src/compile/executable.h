@@ -1,4 +1,4 @@
-// A compiled program: a flat list of kernel calls on planned addresses. It is immutable, so threads may share it.
+// A compiled program: its code, and the tensors that go in and come out. Threads may share it.
 #pragma once
 
 #include <memory>
@@ -6,9 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/function_ref.h"
-#include "compile/memory.h"
-#include "kernels/cpu/kernel.h"
+#include "compile/code.h"
 
 namespace graphmill::compile {
 
@@ -19,42 +17,6 @@ struct Workspace {
   Buffer arena;
   std::vector<void*> arguments;
 };
-
-struct Address {
-  Home::Kind kind;
-  size_t index;   // Of the input, output or constant.
-  size_t offset;  // In bytes.
-};
-
-struct Call {
-  std::unique_ptr<cpu::Kernel> kernel;
-  size_t first_address;
-  int origin;
-  bool is_long;  // Long enough that a run should look for a reason to stop before it.
-};
-
-// How the tensor of an output comes about.
-struct Result {
-  enum class Kind : uint8_t { kAbsent, kFresh, kInput, kConstant, kOtherOutput };
-
-  Kind kind = Kind::kAbsent;
-  size_t index = 0;  // Of the input, constant or output whose elements it shares.
-  DType dtype = DType::kInvalid;
-  Dims dims;
-  bool is_in_place = false;  // It overwrote its input.
-};
-
-struct Code {
-  std::vector<Call> calls;
-  std::vector<Address> addresses;
-  std::vector<Tensor> constants;
-  std::vector<Result> results;
-  size_t arena_bytes = 0;
-  size_t kept_bytes = 0;             // What kernels keep from one iteration of a loop to the next,
-  std::vector<size_t> kept_offsets;  // and where each one's part starts.
-};
-
-Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory);
 
 class Executable {
  public:
@@ -71,10 +33,14 @@ class Executable {
 
   // The two halves of a run, for a loop whose tensors stay where they are.
   void bind(Inputs inputs, Outputs outputs, std::byte* arena, Buffer& kept, std::vector<void*>& arguments) const;
-  void call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const;
+  void call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const {
+    code_.call_kernels(arguments, may_stop);
+  }
 
   const std::vector<Result>& results() const { return code_.results; }
   const std::vector<Call>& calls() const { return code_.calls; }
+  bool has_micro_batches() const { return code_.has_micro_batches; }
+  bool is_kept_on_one_thread() const { return code_.is_kept_on_one_thread; }
   size_t arena_bytes() const { return code_.arena_bytes; }
 
  private:

@@ -41,10 +41,6 @@ class Fuser {
  private:
   const ir::Instruction& at(int id) const { return program_.instructions[id]; }
 
-  static bool can_fail(const ir::Instruction& instruction) {
-    return instruction.as<ir::Check>() != nullptr || instruction.as<ir::Gather>() != nullptr;
-  }
-
   void sink_maps() {
     struct EarliestUse {
       int place = std::numeric_limits<int>::max();
@@ -57,7 +53,8 @@ class Fuser {
       }
       bool sinks =
           at(id).as<ir::Map>() != nullptr && uses[id].is_elementwise && groups_[uses[id].place].size() < kLargestGroup;
-      int place = places_[id] = sinks ? uses[id].place : id;
+      int own_place = at(id).as<ir::Part>() != nullptr ? at(id).operands[0] : id;
+      int place = places_[id] = sinks ? uses[id].place : own_place;
       groups_[place].push_back(id);
       for (int operand : at(id).operands) {
         EarliestUse& use = uses[source_of(program_, operand)];

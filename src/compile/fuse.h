@@ -8,7 +8,7 @@
 namespace graphmill::compile {
 
 // One instruction; or maps and reductions over the same number of positions, perhaps after a matmul that has one
-// element per position. Members are in order.
+// element per position; or micro-batches and their parts. Members are in order.
 using Group = std::vector<int>;
 
 // The groups of a legal program, in the order in which they run.

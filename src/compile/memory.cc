@@ -80,6 +80,12 @@ class MemoryPlanner {
       return false;  // A later part, or a later block, may still read them.
     }
     const ir::Instruction& instruction = at(writer);
+    if (instruction.as<ir::MatMul>() != nullptr) {
+      return instruction.operands.size() > 2 && instruction.operands[2] == source;
+    }
+    if (const auto* part = instruction.as<ir::Part>()) {
+      return part->replaces >= 0 && source_of(program_, at(instruction.operands[0]).operands[part->replaces]) == source;
+    }
     if (updates_base(instruction)) {
       auto reads_source = [&](int operand) { return source_of(program_, operand) == source; };
       return reads_source(instruction.operands[0]) && is_whole(program_, instruction.operands[0]) &&

@@ -15,6 +15,13 @@ void simplify(ir::Program& program);
 // contiguous, and every output is a whole buffer. A copy is a cast to the same dtype.
 void legalize(ir::Program& program);
 
+// Computes a large, cheap map again where it is used much later, in place of keeping it. The program must be legal.
+void recompute_cheap_maps(ir::Program& program);
+
+// Takes a large batch through the stretches in which its rows do not meet a few rows at a time, so that the values in
+// between stay in one core's cache and never exist whole. The program must be legal, and stays so.
+void form_micro_batches(ir::Program& program, int threads);
+
 // Moves the instructions that write variables behind all that do not depend on them, so that the old values have been
 // read and the checks have passed by then. Scalars that follow from the inputs alone move to the front.
 void delay_writes(ir::Program& program);

@@ -52,29 +52,18 @@ void remove_dead_code(ir::Program& program) {
 }
 
 void delay_writes(ir::Program& program) {
-  std::vector<Turn> turns(program.instructions.size(), Turn::kFirst);
-  bool has_writes = false;
-  for (const ir::ProgramOutput& output : program.outputs) {
-    if (output.overwrites < 0) {
-      continue;
-    }
-    has_writes = true;
-    for (int id = source_of(program, output.value); is_computed(program.instructions[id]);) {
-      turns[id] = Turn::kLast;
-      if (!updates_base(program.instructions[id])) {
-        break;
-      }
-      id = source_of(program, program.instructions[id].operands[0]);
-    }
-  }
-  if (!has_writes) {
+  if (std::ranges::none_of(program.outputs, [](const ir::ProgramOutput& output) { return output.overwrites >= 0; })) {
     return;
   }
+  std::vector<bool> is_write = writes_of(program);
+  std::vector<Turn> turns(program.instructions.size(), Turn::kFirst);
   std::vector<int> order;
   for (size_t id = 0; id < turns.size(); ++id) {
     const ir::Instruction& instruction = program.instructions[id];
-    if (is_computed(instruction) && instruction.size() != 1) {
-      turns[id] = std::max(turns[id], Turn::kMiddle);
+    if (is_write[id] && instruction.as<ir::Part>() == nullptr) {  // A part stays with its micro-batches.
+      turns[id] = Turn::kLast;
+    } else if (is_computed(instruction) && instruction.size() != 1) {
+      turns[id] = Turn::kMiddle;
     }
     for (int operand : instruction.operands) {
       turns[id] = std::max(turns[id], turns[operand]);

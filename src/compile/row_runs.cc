@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "compile/access.h"
+#include "compile/row_splits.h"
 
 namespace graphmill::compile {
 namespace {
@@ -48,22 +49,9 @@ class RunFinder {
 
   // Whether each row of the operand lies evenly spaced, and within the same row of anything that the run computes.
   bool splits_by_rows(int operand, int64_t rows) const {
-    ir::Layout layout = layout_of(program_, operand).collapsed();
-    if (layout.rank() == 0 || layout.dims[0] % rows != 0) {
-      return false;
-    }
+    std::optional<RowAccess> access = RowAccess::in_order(layout_of(program_, operand), rows);
     int source = source_of(program_, operand);
-    if (!inside_.contains(source)) {
-      return true;
-    }
-    layout.dims[0] /= rows;
-    int64_t last = layout.offset;
-    for (int axis = 0; axis < layout.rank(); ++axis) {
-      last += (layout.dims[axis] - 1) * layout.strides[axis];
-    }
-    int64_t source_row = at(source).size() / rows;
-    return std::ranges::min(layout.strides) >= 0 && layout.dims[0] * layout.strides[0] == source_row &&
-           last < source_row;
+    return access && (!inside_.contains(source) || access->stays_in_row(at(source).size()));
   }
 
   bool fits(const Group& group, int64_t rows) const {

@@ -29,6 +29,8 @@ struct Namer {
   std::string operator()(const Assemble& /*assemble*/) const { return "assemble"; }
   std::string operator()(const Philox& /*philox*/) const { return "philox"; }
   std::string operator()(const Check& /*check*/) const { return "check"; }
+  std::string operator()(const MicroBatches& batches) const { return text(batches.plan->batches, "_micro_batches"); }
+  std::string operator()(const Part& /*part*/) const { return "part"; }
 };
 
 }  // namespace

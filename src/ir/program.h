@@ -78,7 +78,7 @@ struct Sort {
   bool operator==(const Sort&) const = default;
 };
 
-// (a [..., m, k], b [..., k, n]) with equal batch extents.
+// (a [..., m, k], b [..., k, n], total?) with equal batch extents. In a micro-batch, it may add to a total in place.
 struct MatMul {
   bool operator==(const MatMul&) const = default;
 };
@@ -122,8 +122,26 @@ struct Check {
   bool operator==(const Check&) const { return false; }
 };
 
+// (values...): runs a body on a few rows of them at a time. Its results are its Parts.
+struct MicroBatches {
+  struct Plan;
+  struct Argument {
+    int64_t row_step = 0;   // In bytes. Every row sees all of an argument without one.
+    int64_t sum_bytes = 0;  // Of a result that each thread adds up in a part of its own, starting from zeros.
+  };
+
+  std::shared_ptr<const Plan> plan;
+  bool operator==(const MicroBatches&) const { return false; }
+};
+
+// (micro-batches): the next of their results.
+struct Part {
+  int replaces = -1;  // The position of an operand of theirs: the part starts as its copy, and then stands in for it.
+  bool operator==(const Part&) const { return false; }
+};
+
 using Primitive = std::variant<Input, Constant, Iota, View, Map, Reduce, ArgReduce, Scan, Sort, MatMul, Convolution,
-                               WindowReduce, Gather, Scatter, Assemble, Philox, Check>;
+                               WindowReduce, Gather, Scatter, Assemble, Philox, Check, MicroBatches, Part>;
 
 struct Instruction {
   Primitive primitive;
@@ -153,6 +171,17 @@ struct Program {
   bool repeats = false;               // It runs on every iteration of a loop,
   std::vector<int> invariant_inputs;  // in which these do not change.
   std::vector<ProgramOutput> outputs;
+};
+
+struct MicroBatches::Plan {
+  int64_t rows;
+  int64_t batches;  // Shared evenly among the threads.
+  int threads;
+  double work = 0;             // In multiply-adds.
+  bool keeps_weights = false;  // What every row shares is the same on every iteration of the loop around.
+  // For rows / batches rows and, if that leaves some over, for one more. Their inputs are the arguments.
+  std::vector<Program> bodies;
+  std::vector<Argument> arguments;  // The operands, and then the Parts that replace none.
 };
 
 std::string primitive_name(const Primitive& primitive);

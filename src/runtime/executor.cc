@@ -119,6 +119,7 @@ void Executor::run_action(const compile::Loop& loop) {
       state_.has_run[step.once] = 0;
     }
   }
+  RowOwnership ownership;
   iterate(loop);
   for (const compile::Step& step : loop.steps) {
     if (const auto* segment = std::get_if<compile::Segment>(&step.action)) {
@@ -223,6 +224,9 @@ void Executor::run_action(const compile::Segment& segment) {
                                  [this] { interruption_.check_now(); });
   } catch (Error& error) {
     fail_in(segment, error);
+  }
+  if (segment.repeats && state.latest->executable.has_micro_batches()) {
+    RowOwnership::declare();
   }
   deliver_replacements(segment, state);
 }

@@ -157,7 +157,8 @@ inline void SteadyLoop::advance() {
 // Whether the loop is only short kernels: those of the condition, and then those of the body.
 bool SteadyLoop::is_bare() const {
   auto is_bare_step = [this](const BoundStep& step) {
-    if (step.segment == nullptr || !step.keys.empty() || !step.state->locks.empty()) {
+    if (step.segment == nullptr || !step.keys.empty() || !step.state->locks.empty() ||
+        step.state->latest->executable.is_kept_on_one_thread()) {
       return false;
     }
     const std::vector<compile::Call>& calls = step.state->latest->executable.calls();

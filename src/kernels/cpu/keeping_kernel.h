@@ -1,5 +1,5 @@
-// Kernels that do part of their work only on the first iteration of a loop, and keep the outcome in memory of their
-// own.
+// Products for loops, which carry something from one iteration to the next: packed weights, in memory of their own, or
+// a total.
 #pragma once
 
 #include "kernels/cpu/kernel.h"
@@ -17,5 +17,8 @@ struct KeepingKernel {
 // Like make_matmul, for a `b` that does not change: it is packed once.
 KeepingKernel make_matmul_keeping_b(DType dtype, const ir::Layout& a, const ir::Layout& b,
                                     std::unique_ptr<FusedKernel> epilogue);
+
+// Like make_matmul, for floats, but it adds the product to what the result holds.
+std::unique_ptr<Kernel> make_adding_matmul(DType dtype, const ir::Layout& a, const ir::Layout& b);
 
 }  // namespace graphmill::cpu

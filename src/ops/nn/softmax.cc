@@ -107,7 +107,7 @@ void sparse_cross_entropy_shape(ShapeContext& c) {
   c.output(1) = {*examples, logits[1]};
 }
 
-// The labels as a column, in the narrowest dtype that can index the logits.
+// The labels as a column, in the narrowest dtype that can count the classes.
 Value checked_labels(Value labels, Value logits) {
   const int64_t classes = logits.dim(1);
   const Value wide = cast(labels, DType::kInt64);
@@ -116,7 +116,7 @@ Value checked_labels(Value labels, Value logits) {
     return text("labels", position, " is ", label, ", which is outside the valid range of [0, ", classes,
                 "): the logits have ", classes, " classes, counted from 0.");
   });
-  const bool fits_int32 = logits.size() <= std::numeric_limits<int32_t>::max();
+  const bool fits_int32 = classes <= std::numeric_limits<int32_t>::max();
   // Replacing a bad label leaves the check above as the only complaint about it.
   const Value safe = cast(select(is_valid, wide, 0), fits_int32 ? DType::kInt32 : DType::kInt64);
   return reshape(safe, {labels.size(), 1});
@@ -129,12 +129,12 @@ Values lower_sparse_cross_entropy(LowerContext& c) {
   const Value labels = checked_labels(c.input(1), logits);
   const Softmax softmax(widened(logits));
 
-  const Value row_starts =
-      reshape(c.builder().iota(labels.dtype(), examples), {examples, 1}) * static_cast<double>(classes);
-  const Value chosen = widened(gather(reshape(logits, {logits.size()}), row_starts + labels));
+  // A sum over the row fuses with the softmax, where a gather would need all the logits in memory.
+  const Value is_label = equal(c.builder().iota(labels.dtype(), classes), labels);
+  const Value chosen = sum(select(is_label, widened(logits), 0), {kLastAxis}, kKeepDims);
   const Value loss = reshape(log(softmax.total) - (chosen - softmax.largest), {examples});
 
-  const Value one_hot = cast(equal(c.builder().iota(labels.dtype(), classes), labels), loss.dtype());
+  const Value one_hot = cast(is_label, loss.dtype());
   return {cast(loss, c.output_dtype(0)), cast(softmax.probabilities() - one_hot, c.output_dtype(1))};
 }
 

@@ -25,7 +25,8 @@ class DotMultiplier final : public Multiplier {
       for (int64_t done = 0; done < depth; done += kBlockDepth) {
         for (int64_t row = 0; row < rows; ++row) {
           Block part = block.part(steps_, {row, done, column}, {1, std::min(kBlockDepth, depth - done), width});
-          kernels_.dots({part.a, part.b, steps_.b_column, part.c, part.extents.depth, width, done > 0});
+          kernels_.dots(
+              {part.a, part.b, steps_.b_column, part.c, part.extents.depth, width, block.adds_to_c || done > 0});
         }
       }
       finished(block.part(steps_, {0, 0, column}, {rows, depth, width}));

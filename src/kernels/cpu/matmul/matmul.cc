@@ -140,6 +140,8 @@ class Product {
         epilogue_(std::move(epilogue)),
         add_range_(plain::visit_ring_type(dtype, []<class T>(T /*zero*/) { return &add_range<T>; })) {}
 
+  void add_to_result() { adds_to_result_ = true; }
+
   // Memory for each task's packed part of b, after a byte per task that says whether it is filled.
   int64_t kept_bytes() const {
     bool can_keep = problem_.batches == 1 && left_argument_ == 0 && partition_.tasks() <= kKeptHeaderBytes;
@@ -162,7 +164,8 @@ class Product {
  private:
   Block first_matrix(Arguments arguments, std::byte* c) const {
     return {static_cast<const std::byte*>(arguments[left_argument_]),
-            static_cast<const std::byte*>(arguments[1 - left_argument_]), c, problem_.extents};
+            static_cast<const std::byte*>(arguments[1 - left_argument_]), c, problem_.extents,
+            adds_to_result_ && c == arguments[2]};
   }
 
   // Shares differ by a unit at most, and the last takes the odd columns.
@@ -225,6 +228,7 @@ class Product {
   int64_t size_;
   Partition partition_;
   bool is_one_block_;
+  bool adds_to_result_ = false;
   std::unique_ptr<Multiplier> multiplier_;
   std::unique_ptr<FusedKernel> epilogue_;
   void (*add_range_)(void* sums, const void* addends, int64_t begin, int64_t end);
@@ -251,6 +255,12 @@ std::unique_ptr<Kernel> make_matmul(DType dtype, const ir::Layout& a, const ir::
                                     std::unique_ptr<FusedKernel> epilogue) {
   return std::make_unique<matmul::ProductKernel<false>>(
       matmul::Product(dtype, a, b, std::move(epilogue), /*keeps_b=*/false));
+}
+
+std::unique_ptr<Kernel> make_adding_matmul(DType dtype, const ir::Layout& a, const ir::Layout& b) {
+  matmul::Product product(dtype, a, b, nullptr, /*keeps_b=*/false);
+  product.add_to_result();
+  return std::make_unique<matmul::ProductKernel<false>>(std::move(product));
 }
 
 KeepingKernel make_matmul_keeping_b(DType dtype, const ir::Layout& a, const ir::Layout& b,

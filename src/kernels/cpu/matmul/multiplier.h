@@ -35,12 +35,13 @@ struct Block {
   const std::byte* b;
   std::byte* c;
   Extents extents;
+  bool adds_to_c = false;  // Only for floats.
 
   // The block of these extents that starts `skipped` into this one.
   Block part(const Steps& steps, Extents skipped, Extents part_extents) const {
     return {a + skipped.rows * steps.a_row + skipped.depth * steps.a_depth,
             b + skipped.depth * steps.b_depth + skipped.columns * steps.b_column,
-            c + skipped.rows * steps.c_row + skipped.columns * steps.element, part_extents};
+            c + skipped.rows * steps.c_row + skipped.columns * steps.element, part_extents, adds_to_c};
   }
 };
 

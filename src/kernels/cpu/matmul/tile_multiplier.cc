@@ -47,7 +47,7 @@ class TileMultiplier final : public Multiplier {
   }
 
   void multiply(const Block& block, Finished finished) const override {
-    if (block.extents != listed_extents_) {
+    if (block.extents != listed_extents_ || block.adds_to_c) {
       multiply_keeping(block, {}, finished);
       return;
     }
@@ -73,7 +73,7 @@ class TileMultiplier final : public Multiplier {
     int64_t told_columns = 0;
     for (Extents start{}; start.columns < block.extents.columns;) {
       Block slab = slab_at(block, start);
-      bool adds_to_c = start.depth > 0;
+      bool adds_to_c = block.adds_to_c || start.depth > 0;
       start.depth += slab.extents.depth;
       bool is_last = start.depth == block.extents.depth;
       if (is_last) {
