@@ -14,6 +14,10 @@ const FlowContext* context_of(const Node& node) {
   return has_role(node, OpRole::kExit) ? node.inputs[0].info().context : node.context;
 }
 
+// No gradient flows through one, such as a TensorList. It is followed all the same, so that an op which takes a varying
+// number out of it is on the path, and says that it has no gradient.
+bool is_variant(Output output) { return output.dtype() == DType::kVariant; }
+
 // How `back_prop=False` marks a loop.
 bool ends_a_loop_without_gradients(const Node& node) {
   const AttrValue* rule = has_role(node, OpRole::kExit) ? node.attrs.find(kGradientTypeAttr) : nullptr;
@@ -120,7 +124,8 @@ void Path::find_nodes(const Outputs& ys, const Outputs& xs, const Options& optio
   auto reach = [&](Output output, const Node* user) {
     const Node& node = *output.node;
     bool is_in_reach = node.id >= earliest || reversed_loop(context_of(node)) != nullptr;
-    if (!is_in_reach || !carries_gradient(output) || (is_back_edge(output) && reversed_loop(node.context) == nullptr)) {
+    if (!is_in_reach || !(carries_gradient(output) || is_variant(output)) ||
+        (is_back_edge(output) && reversed_loop(node.context) == nullptr)) {
       return;
     }
     auto [entry, is_new] = users.try_emplace(&node);
@@ -154,15 +159,17 @@ void Path::find_nodes(const Outputs& ys, const Outputs& xs, const Options& optio
     }
   }
   std::unordered_set<const Node*> on_path;
+  auto is_affected = [&](Output input) { return varies(input) || (is_variant(input) && on_path.contains(input.node)); };
   while (!sources.empty()) {
     auto entry = users.find(sources.back());
     sources.pop_back();
     for (const Node* user : entry == users.end() ? std::vector<const Node*>() : entry->second) {
-      bool is_varied = std::any_of(user->inputs.begin(), user->inputs.end(), [this](Output in) { return varies(in); });
-      if (!is_varied || !on_path.insert(user).second) {
+      if (std::ranges::none_of(user->inputs, is_affected) || !on_path.insert(user).second) {
         continue;
       }
-      nodes_.push_back(user);
+      if (std::ranges::any_of(user->all_outputs(), carries_gradient)) {
+        nodes_.push_back(user);
+      }
       sources.push_back(user);
       for (Output output : user->all_outputs()) {
         if (carries_gradient(output) && !is_stop(output)) {

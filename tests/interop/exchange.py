@@ -17,6 +17,8 @@ RNG = np.random.RandomState(1)
 MATRIX = np.float32(RNG.randn(4, 3))
 FEED = {"words:0": RNG.randint(0, 7, (3, 5)), "lengths:0": [5, 2, 4], "labels:0": [0, 1, 1]}
 RECORDS = [b"", b"one", bytes(range(256)) * 300]
+# No file holds a gradient that is written in Python, and graphmill has none through a TensorList.
+WITHOUT_NEW_GRADIENTS = {"defined_functions", "functional scan", "functional map_in_loop"}
 COMPRESSIONS = ["", "GZIP", "ZLIB"]
 
 
@@ -130,7 +132,7 @@ def write_pipeline(folder):
     offset = tf.Variable(np.int64(100), use_resource=True)
     iterator = tf.data.Dataset.range(8).map(lambda n: n + offset + factor).batch(8).make_initializable_iterator()
     batch = tf.add(first, iterator.get_next(), name="batch")
-    start = tf.group(offset.initializer, iterator.initializer, name="start")
+    start = tf.group(offset.initializer, iterator.initializer, name="prepare")
     tf.train.write_graph(tf.get_default_graph(), folder, "graph.pb", as_text=False)
     with tf.Session() as sess:
         sess.run(start)
@@ -140,7 +142,7 @@ def write_pipeline(folder):
 def read_pipeline(folder):
     import_file(folder + "/graph.pb")
     with tf.Session() as sess:
-        sess.run("start")
+        sess.run("prepare")
         same(sess.run("batch:0"), folder, "batch")
 
 
@@ -180,8 +182,8 @@ def reading_steps(folder):
     for name in [prefix + flow.__name__ for prefix in ("", "functional ") for flow in FLOWS]:
         if not name.startswith("functional") or os.path.isdir(os.path.join(folder, name)):
             yield name, read_flow
-            # TensorFlow cannot differentiate a loop of a GraphDef, and no file holds a gradient written in Python.
-            if IS_GRAPHMILL and "defined_functions" not in name:
+            # TensorFlow cannot differentiate a loop of a GraphDef.
+            if IS_GRAPHMILL and name not in WITHOUT_NEW_GRADIENTS:
                 yield name, differentiate_flow
 
 

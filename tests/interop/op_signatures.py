@@ -9,8 +9,10 @@ import tensorflow as tf
 from tensorflow.core.framework.op_def_pb2 import OpList
 from tensorflow.python.framework import op_def_registry
 
-# TensorFlow 1.14 does not have these. They are here for the graphs of earlier or later versions.
-OTHER_VERSIONS_OPS = {"Ndtri", "UnsortedSegmentJoin"}
+# These came after TensorFlow 1.14. No function that it has builds one.
+LATER_OPS = {"MapAndBatchDatasetV2", "Ndtri", "StringNGrams", "UnsortedSegmentJoin"}
+# Only imported nodes have these, and an export leaves them out.
+LATER_ATTRS = {("ModelDataset", "algorithm")}
 
 
 def write(path):
@@ -53,7 +55,8 @@ def differences(ours, theirs):
         elif attr.HasField("default_value") and value_of(own.default_value) != value_of(attr.default_value):
             yield "has for", attr.name, "the default", own.default_value, "instead of", attr.default_value
     for name in our_attrs:
-        yield "has the unknown attribute", name
+        if (ours.name, name) not in LATER_ATTRS:
+            yield "has the unknown attribute", name
 
 
 def read(path):
@@ -62,8 +65,9 @@ def read(path):
     tf.contrib.rnn  # noqa: B018 - loading it registers its ops.
     known = {op.name: op for op in OpList.FromString(engine.TF_GetBuffer(engine.TF_GetAllOpList())).op}
     with open(path, "rb") as file:
-        ops = [op for op in OpList.FromString(file.read()).op if op.name not in OTHER_VERSIONS_OPS]
-    problems = [(op.name, "is unknown") for op in ops if op.name not in known]
+        ops = [op for op in OpList.FromString(file.read()).op if op.name not in LATER_OPS]
+    # graphmill builds a dataset op under its "Experimental" name, and imports it under the later one too.
+    problems = [(op.name, "is unknown") for op in ops if not {op.name, "Experimental" + op.name} & set(known)]
     problems += [(op.name, *found) for op in ops if op.name in known for found in differences(op, known[op.name])]
     for problem in problems:
         print("FAILED ", *" ".join(map(str, problem)).split())

@@ -123,13 +123,16 @@ FUNCTIONS = "".join(
 )
 
 
+def function_attr(key, value):
+    def name_of(function):
+        return f"func {{ name: '{function}' }}"
+
+    held = name_of(value) if isinstance(value, str) else f"list {{ {' '.join(map(name_of, value))} }}"
+    return f"attr {{ key: '{key}' value {{ {held} }} }}"
+
+
 def call_of(op, inputs, **functions):
-    attrs = "".join(
-        f"attr {{ key: '{key}' value {{ func {{ name: '{value}' }} }} }}"
-        if isinstance(value, str)
-        else f"attr {{ key: '{key}' value {{ list {{ {' '.join(f'func {{ name: {name!r} }}' for name in value)} }} }} }}"
-        for key, value in functions.items()
-    )
+    attrs = "".join(function_attr(key, value) for key, value in functions.items())
     sources = " ".join(f"input: 'in{i}'" for i in range(len(inputs)))
     graph_def = parse(f"node {{ name: 'call' op: '{op}' {sources} {attrs} }} library {{ {FUNCTIONS} }}")
     return tf.import_graph_def(graph_def, {f"in{i}": value for i, value in enumerate(inputs)}, ["call:0"])[0]
@@ -163,6 +166,15 @@ def test_a_call_inside_a_loop():
 def test_a_recursive_function_is_a_lacking_op():
     with pytest.raises(tf.errors.NotFoundError, match="calls itself"):
         tf.Session().run(call_of("endless", [1.0]))
+
+
+def test_a_gradient_through_a_tensor_list_is_refused_rather_than_zero():
+    x = tf.constant([1.0, 2.0])
+    shape = tf.constant([], tf.int32)
+    rows = tf.raw_ops.TensorListFromTensor(tensor=x, element_shape=shape)
+    y = x + tf.raw_ops.TensorListStack(input_handle=rows, element_shape=shape, element_dtype=tf.float32)
+    with pytest.raises(LookupError, match="TensorListStack"):
+        tf.gradients(y, x)
 
 
 def test_deep_calls_are_refused():

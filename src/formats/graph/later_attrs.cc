@@ -15,6 +15,7 @@ struct LaterAttr {
 };
 
 constexpr auto kLaterAttrs = std::to_array<LaterAttr>({
+    {"algorithm", "", "ModelDataset"},
     {"allow_missing_files", "False", "MergeV2Checkpoints"},
     {"allowed_devices", "", "VarHandleOp"},
     {"bad_indices_policy", "''", ""},
