@@ -1,5 +1,6 @@
 #include "train/restoring.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "base/error.h"

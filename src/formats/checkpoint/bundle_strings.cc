@@ -39,7 +39,7 @@ EncodedStrings encode_strings(const Tensor& strings) {
   for (int64_t i = 0; i < strings.size(); ++i) {
     bytes += strings.string_at(i);
   }
-  checksum = crc32c(std::string_view(bytes).substr(lengths_size), checksum);
+  checksum = crc32c({bytes.data() + lengths_size, bytes.size() - lengths_size}, checksum);
   return {std::move(bytes), checksum};
 }
 

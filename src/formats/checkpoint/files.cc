@@ -116,8 +116,8 @@ std::optional<double> checkpoint_time(const std::string& prefix) {
 
 bool make_folder_for(const std::string& prefix) {
   const std::string folder(directory_of(prefix));
-  const std::string_view parent_prefix = std::string_view(folder).substr(0, folder.find_last_not_of('/') + 1);
-  if (!folder.empty() && is_directory(folder_of(parent_prefix))) {
+  const std::string without_slash = folder.substr(0, folder.find_last_not_of('/') + 1);
+  if (!folder.empty() && is_directory(folder_of(without_slash))) {
     make_directory(folder);
   }
   return is_directory(folder_of(prefix));

@@ -48,7 +48,9 @@ class CheckpointReader {
     DType dtype() const { return tensor->second.dtype; }
     const TensorSlice& slice() const { return tensor->second.slices[number]; }
     TensorSlice stated_slice() const { return slice().within(tensor->second.dims); }
-    auto operator<=>(const Piece& other) const = default;
+    bool operator<(const Piece& other) const {
+      return std::pair(tensor, number) < std::pair(other.tensor, other.number);
+    }
   };
 
   explicit CheckpointReader(std::string prefix) : prefix_(std::move(prefix)) {}

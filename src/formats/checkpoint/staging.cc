@@ -116,7 +116,7 @@ void link_or_copy(const std::string& from, const std::string& to) {
 
 void publish_files(const std::string& from, std::vector<std::string> names, const std::string& prefix) {
   const std::string index_name = index_path(name_of(prefix));
-  std::ranges::stable_partition(names, [&](const std::string& name) { return name != index_name; });
+  std::stable_partition(names.begin(), names.end(), [&](const std::string& name) { return name != index_name; });
   // Data files of another number of shards would stay for ever, and an index would hide a V1 file. A publishing that
   // is resumed has only some of the names, and removes nothing.
   std::vector<std::string> stale;
