@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <omp.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <exception>
 #include <mutex>
 
+#include "base/cores.h"
 #include "base/team.h"
 
 #if defined(__x86_64__)
@@ -75,7 +75,7 @@ bool run_on_team(int count, FunctionRef<void(int)> task) {
 }  // namespace
 
 int thread_count() {
-  static const int available = omp_get_max_threads();  // It heeds OMP_NUM_THREADS and the affinity mask.
+  static const int available = usable_cores();
   return thread_limit > 0 ? std::min(thread_limit, available) : available;
 }
 
