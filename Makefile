@@ -5,7 +5,7 @@ BIN := .venv/bin
 CPP_FILES = $(shell find src tests/cpp benchmarks -name '*.cc' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
-.PHONY: setup build demo test interop lint format clean
+.PHONY: setup build demo test bench interop lint format clean
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -21,6 +21,13 @@ test: build
 	cmake --build build --parallel $(JOBS) --target graphmill_tests
 	build/graphmill_tests --gtest_brief=1
 	$(BIN)/python -m pytest -q
+
+# Races the peers, whose environments are in $$PEERS (see benchmarks/race/race.py), and draws the manual's chart.
+bench: build
+	cmake --build build --target limits_benchmark
+	rm -f build/laps.json
+	$(BIN)/python benchmarks/race/race.py --json build/laps.json
+	$(BIN)/python benchmarks/race/report.py build/laps.json build/limits_benchmark docs/race.png
 
 # Exchanges files with TensorFlow 1.14, in both directions: make interop REFERENCE=/path/to/its/python
 interop: build

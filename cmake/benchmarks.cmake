@@ -9,3 +9,8 @@ if(DNNL_INCLUDE_DIR AND DNNL_LIBRARY)
     target_link_libraries(${name}_benchmark PRIVATE graphmill "${DNNL_LIBRARY}")
   endforeach()
 endif()
+
+# It measures the processor at hand, so unlike the library it is compiled for that one.
+add_executable(limits_benchmark EXCLUDE_FROM_ALL benchmarks/limits.cc)
+target_compile_options(limits_benchmark PRIVATE -march=native)
+target_link_libraries(limits_benchmark PRIVATE graphmill hwy::hwy)
