@@ -84,6 +84,27 @@ NodesByName nodes_by_name(GraphDef& graph) {
   return nodes;
 }
 
+std::unordered_map<std::string, std::vector<NodeDef*>> users_of_nodes(GraphDef& graph) {
+  std::unordered_map<std::string, std::vector<NodeDef*>> users;
+  for (NodeDef& node : *graph.mutable_node()) {
+    for (const std::string& input : node.input()) {
+      if (!input.starts_with('^')) {
+        users[parse_input_name(input).node].push_back(&node);
+      }
+    }
+  }
+  return users;
+}
+
+void retype(NodeDef& node, const char* type, std::initializer_list<std::string_view> kept_attrs) {
+  node.set_op(type);
+  auto& attrs = *node.mutable_attr();
+  for (auto attr = attrs.begin(); attr != attrs.end();) {
+    bool is_kept = attr->first == kColocationAttr || std::ranges::count(kept_attrs, attr->first) > 0;
+    attr = is_kept ? std::next(attr) : attrs.erase(attr);
+  }
+}
+
 void make_constant(NodeDef& node, const std::string& name, const Tensor& value) {
   NodeDef constant;
   constant.set_name(name);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -34,6 +33,10 @@ void fold_batch_norms(tensorflow::GraphDef& graph);
 // For the files that implement these.
 using NodesByName = std::unordered_map<std::string, tensorflow::NodeDef*>;
 NodesByName nodes_by_name(tensorflow::GraphDef& graph);
+// By the name of the node whose outputs they take.
+std::unordered_map<std::string, std::vector<tensorflow::NodeDef*>> users_of_nodes(tensorflow::GraphDef& graph);
+// Gives a node another type, and keeps only these attributes and its colocation.
+void retype(tensorflow::NodeDef& node, const char* type, std::initializer_list<std::string_view> kept_attrs);
 void make_constant(tensorflow::NodeDef& node, const std::string& name, const Tensor& value);
 
 }  // namespace graphmill::formats

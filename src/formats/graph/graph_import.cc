@@ -9,7 +9,8 @@ namespace graphmill::formats {
 namespace {
 
 void check_requests(const GraphRecord& file, const NodeImporter& importer, const ImportOptions& options) {
-  for (const auto& [name, value] : options.input_map) {
+  for (const auto& mapping : options.input_map) {
+    const InputName& name = mapping.first;
     auto uses_it = [&name](const NodeRecord& node) { return std::ranges::count(node.inputs, name) > 0; };
     if (!importer.has(name) && std::ranges::none_of(file.nodes, uses_it)) {
       invalid("Attempted to map inputs that were not found in graph_def: it has no '", name, "'.");

@@ -75,7 +75,6 @@ std::vector<std::string> keep_scope(GraphDef& graph, const std::string& prefix) 
   return unbound;
 }
 
-// The op types of the graph that we know are listed with these same defaults, for a reader that has others.
 void strip_default_attrs(NodeDef& node) {
   const OpDef* op = OpRegistry::global().find(node.op());
   for (const AttrDef& def : op == nullptr ? std::vector<AttrDef>() : op->signature.attrs) {

@@ -32,7 +32,7 @@ struct InputName {
   int index = 0;
 
   bool is_control() const { return index == kControl; }
-  auto operator<=>(const InputName& other) const = default;
+  auto operator<=>(const InputName& other) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 InputName parse_input_name(std::string_view name);
