@@ -25,14 +25,15 @@ void choose_tile(Blocking& plan, const Microkernels& kernels, Extents extents) {
   plan.panel_columns = tile_vectors * kernels.lanes;
 }
 
-void choose_block_of_b(Blocking& plan, const Steps& steps, Extents extents) {
+void choose_block_of_b(Blocking& plan, const Steps& steps, Extents extents, bool keeps_b) {
   auto [rows, depth, columns] = extents;
   int64_t size = steps.element;
   int64_t most_depth = std::clamp(kPanelBytes / (plan.panel_columns * size), kLeastDepth, kMostDepth);
   // Rows that lie far apart fall into few of the cache's sets. Close ones gain only alignment from a copy.
   bool has_rows = steps.b_column == size;
   bool is_compact = std::abs(steps.b_depth) * std::min(depth, most_depth) <= kPanelBytes;
-  plan.packs_b = !has_rows || rows >= (is_compact ? 2 * kFewRows : 3 * plan.tile_rows);
+  int64_t rows_worth_packing = is_compact ? 2 * kFewRows : keeps_b ? 2 : 3 * plan.tile_rows;
+  plan.packs_b = !has_rows || rows >= rows_worth_packing;
 
   int64_t b_size = depth * columns;
   bool comes_from_memory = b_size > kThirdCacheBytes / size;
@@ -67,10 +68,10 @@ void choose_block_of_a(Blocking& plan, const Steps& steps, Extents extents) {
 
 }  // namespace
 
-Blocking choose_blocking(const Microkernels& kernels, const Steps& steps, Extents extents) {
+Blocking choose_blocking(const Microkernels& kernels, const Steps& steps, Extents extents, bool keeps_b) {
   Blocking plan{};
   choose_tile(plan, kernels, extents);
-  choose_block_of_b(plan, steps, extents);
+  choose_block_of_b(plan, steps, extents, keeps_b);
   choose_block_of_a(plan, steps, extents);
   bool goes_panel_by_panel = plan.block.columns == plan.panel_columns && extents.columns > plan.panel_columns;
   plan.first_tile_packs_b = plan.packs_b && steps.b_column == steps.element && goes_panel_by_panel &&

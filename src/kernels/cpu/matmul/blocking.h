@@ -15,6 +15,6 @@ struct Blocking {
   bool looks_ahead;  // Whether to fetch the next block of b while multiplying this one.
 };
 
-Blocking choose_blocking(const Microkernels& kernels, const Steps& steps, Extents extents);
+Blocking choose_blocking(const Microkernels& kernels, const Steps& steps, Extents extents, bool keeps_b);
 
 }  // namespace graphmill::cpu::matmul

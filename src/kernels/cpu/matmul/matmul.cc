@@ -65,12 +65,12 @@ Problem problem_of(int64_t size, const ir::Layout& a, const ir::Layout& b) {
   return problem;
 }
 
-std::unique_ptr<Multiplier> multiplier_for(DType dtype, const Steps& steps, Extents extents) {
+std::unique_ptr<Multiplier> multiplier_for(DType dtype, const Steps& steps, Extents extents, bool keeps_b) {
   if (!is_floating(dtype)) {
     return make_plain_multiplier(dtype, steps);
   }
   std::unique_ptr<Multiplier> dots = make_dot_multiplier(dtype, steps, extents);
-  return dots ? std::move(dots) : make_tile_multiplier(dtype, steps, extents);
+  return dots ? std::move(dots) : make_tile_multiplier(dtype, steps, extents, keeps_b);
 }
 
 // Joins the finished parts of the product into long ranges for the epilogue.
@@ -136,7 +136,8 @@ class Product {
         size_(problem_.batches * problem_.extents.rows * problem_.extents.columns),
         partition_(problem_.batches, problem_.extents, problem_.steps, epilogue != nullptr, keeps_b, thread_count()),
         is_one_block_(problem_.batches == 1 && partition_.tasks() == 1),
-        multiplier_(multiplier_for(dtype, problem_.steps, partition_.share_of(0).extents)),
+        multiplier_(
+            multiplier_for(dtype, problem_.steps, partition_.share_of(0).extents, keeps_b && problem_.batches == 1)),
         epilogue_(std::move(epilogue)),
         add_range_(plain::visit_ring_type(dtype, []<class T>(T /*zero*/) { return &add_range<T>; })) {}
 

@@ -71,7 +71,7 @@ class Multiplier {
 inline constexpr int64_t kColumnUnit = 16;
 
 // The first two take floats, and are tuned for blocks of about the given extents.
-std::unique_ptr<Multiplier> make_tile_multiplier(DType dtype, const Steps& steps, Extents extents);
+std::unique_ptr<Multiplier> make_tile_multiplier(DType dtype, const Steps& steps, Extents extents, bool keeps_b);
 // Null unless the rows are few, and both operands are contiguous along the depth.
 std::unique_ptr<Multiplier> make_dot_multiplier(DType dtype, const Steps& steps, Extents extents);
 std::unique_ptr<Multiplier> make_plain_multiplier(DType dtype, const Steps& steps);

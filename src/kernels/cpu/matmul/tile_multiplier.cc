@@ -36,8 +36,8 @@ struct Packed {
 
 class TileMultiplier final : public Multiplier {
  public:
-  TileMultiplier(const Microkernels& kernels, const Steps& steps, Extents extents)
-      : kernels_(kernels), steps_(steps), plan_(choose_blocking(kernels, steps, extents)) {
+  TileMultiplier(const Microkernels& kernels, const Steps& steps, Extents extents, bool keeps_b)
+      : kernels_(kernels), steps_(steps), plan_(choose_blocking(kernels, steps, extents, keeps_b)) {
     bool is_one_block = extents.rows <= plan_.block.rows && extents.depth <= plan_.block.depth &&
                         extents.columns <= std::min(plan_.block.columns, kMostListedPanels * plan_.panel_columns);
     if (is_one_block && !plan_.packs_a && !plan_.packs_b) {
@@ -268,8 +268,8 @@ class TileMultiplier final : public Multiplier {
 
 }  // namespace
 
-std::unique_ptr<Multiplier> make_tile_multiplier(DType dtype, const Steps& steps, Extents extents) {
-  return std::make_unique<TileMultiplier>(microkernels_for(dtype), steps, extents);
+std::unique_ptr<Multiplier> make_tile_multiplier(DType dtype, const Steps& steps, Extents extents, bool keeps_b) {
+  return std::make_unique<TileMultiplier>(microkernels_for(dtype), steps, extents, keeps_b);
 }
 
 }  // namespace graphmill::cpu::matmul
