@@ -35,6 +35,7 @@ class TensorArray final : public Box {
 
   DType dtype() const { return options_.dtype; }
   int64_t size() const { return contents_->size; }
+  bool is_gradient() const { return contents_->primal != nullptr; }  // Only then can an element change.
   const Shape& element_shape() const { return options_.element_shape; }
   void require_dtype(DType dtype) const;
   void require_room_for_exactly(int64_t count) const;
@@ -55,7 +56,6 @@ class TensorArray final : public Box {
   };
 
   TensorArray(TensorArrayOptions options, int64_t size);
-  bool is_gradient() const { return contents_->primal != nullptr; }
   bool was_read(int64_t index) const { return index < static_cast<int64_t>(was_read_.size()) && was_read_[index]; }
   bool holds(int64_t index) const { return contents_->elements.has(index) && !(sums_writes_ && was_read(index)); }
   void mark_read(int64_t index, bool is_read);

@@ -16,6 +16,7 @@ class LightContext {
   const Tensor& input(int i) const { return *inputs_[i]; }
   bool is_needed(int i) const { return outputs_[i] != nullptr; }
 
+  void set_output(int i, Tensor value) const { *outputs_[i] = std::move(value); }
   // A tensor to fill for a needed output. It is the last iteration's, if that fits and nobody else holds it.
   const Tensor& output(int i, const Dims& dims) const {
     Tensor& tensor = *outputs_[i];

@@ -91,7 +91,16 @@ void read_kernel(LightContext& c) {
   TensorArray& array = TensorArray::of(c.input(0));
   array.require_dtype(c.node().outputs[0].dtype);
   TensorArray::Element element = array.read(index_of(c.input(1)));
-  if (c.is_needed(0)) {
+  if (!c.is_needed(0)) {
+    return;
+  }
+  // Sharing an element costs an allocation, and keeps its loop from binding every address once.
+  constexpr size_t kLeastSharedBytes = 8 << 10;
+  size_t width = dtype_size(array.dtype());
+  if (element.size * width >= kLeastSharedBytes && !array.is_gradient()) {
+    void* start = static_cast<std::byte*>(element.holder.data()) + element.offset * width;
+    c.set_output(0, Tensor::borrowing(array.dtype(), element.dims, start, std::make_shared<Tensor>(element.holder)));
+  } else {
     c.output(0, element.dims).copy_from(0, element.holder, element.offset, element.size);
   }
 }
