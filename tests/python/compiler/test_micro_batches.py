@@ -1,6 +1,10 @@
 """A large batch goes through a model a few rows at a time. The results are those of the plain, unoptimised plan."""
 
+import os
 import re
+import subprocess
+import sys
+from random import Random
 
 import numpy as np
 import pytest
@@ -125,3 +129,66 @@ def test_a_bad_label_changes_no_weight():
         with pytest.raises(tf.errors.InvalidArgumentError, match=r"labels\[5999\] is 99"):
             session.run(step, {x: np.ones((6000, WIDTH)), labels: [0] * 5999 + [99]})
         np.testing.assert_equal(session.run(tf.global_variables()), before)
+
+
+def test_the_sums_of_many_threads_add_up():
+    command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_training_is_unchanged[layers-6186-0]"]
+    subprocess.run(command, env={**os.environ, "OMP_NUM_THREADS": "7"}, check=True)
+
+
+# Each takes two values of one shape. Those at the end mix rows, and so end a stage.
+MOVES = (
+    *3 * [lambda a, _: tf.tanh(dense(a))],
+    lambda a, b: a * b + a,
+    lambda a, _: 0.5 * (a + 1) * a,
+    lambda a, b: tf.where(a > 0, b, -a),
+    lambda a, b: a - tf.reduce_mean(b, 1, keepdims=True),
+    lambda a, b: tf.concat([a[:, 5:], b[:, :5]], 1),
+    lambda a, _: a[:, ::-1],
+    lambda a, _: tf.reshape(tf.transpose(tf.reshape(a, [-1, 2, 4, 6]), [0, 3, 1, 2]), [-1, WIDTH]),
+    lambda a, b: tf.reshape(tf.matmul(tf.reshape(a, [-1, 6, 4]), tf.reshape(b[:, :16], [-1, 4, 4])), [-1, WIDTH]) / 4,
+    lambda a, b: a - tf.reduce_mean(b, 0),
+    lambda a, b: a - tf.reduce_max(b, 0),
+    lambda a, b: tf.matmul(a, tf.matmul(a, b, transpose_a=True)) / 1e4,
+    lambda a, b: tf.concat([a[1:], b[:1]], 0),
+    lambda a, _: tf.reshape(tf.transpose(a), [-1, WIDTH]),
+    lambda a, b: tf.gather(a, tf.argmax(b, 1)),
+)
+
+
+def random_values(random, values, count):
+    values = list(values)
+    for _ in range(count):
+        values.append(random.choice(MOVES)(random.choice(values[-2:]), random.choice(values)))
+    return values
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GRAPHMILL_RANDOM_MODELS", "20"))))
+def test_random_models(seed):
+    random = Random(seed)
+    batch = np.random.default_rng(seed).normal(size=(random.choice([2048, 2 * 1031]), WIDTH))
+    x, state = tf.placeholder(tf.float64, batch.shape), tf.Variable(batch[::-1])
+    kernel = weights(WIDTH, WIDTH)
+
+    def body(a, b):
+        moved = [a, b, tf.tanh(tf.matmul(a, kernel))]
+        for move in random.choices(MOVES[3:], k=3):
+            moved.append(tf.tanh(move(random.choice(moved), random.choice(moved))))
+        return [tf.reshape(value, batch.shape) for value in (moved[-1], random.choice(moved))]
+
+    values = random_values(random, [tf.identity(state), x], 6)
+    if seed % 2:
+        values += tf.while_loop(
+            lambda *_: True, body, [tf.reshape(value, batch.shape) for value in values[-2:]], maximum_iterations=6
+        )
+    values = random_values(random, values, 4)
+    loss = tf.reduce_mean(tf.tanh(values[-1]) * state)
+    with tf.control_dependencies([loss, fetched := tf.identity(random.choice(values))]):
+        fetches = [loss, fetched, tf.train.GradientDescentOptimizer(0.1).minimize(loss)]
+
+    expected, _ = train(unoptimised_session(), fetches, {x: batch})
+    actual, _ = train(tf.Session(), fetches, {x: batch})
+
+    for got, wanted in zip(actual, expected):
+        if wanted is not None:
+            np.testing.assert_allclose(got, wanted, rtol=1e-7, atol=1e-9)
