@@ -9,6 +9,10 @@
 #include "compile/memory.h"
 #include "kernels/cpu/kernel.h"
 
+namespace graphmill::cpu {
+class RepeatedMap;
+}
+
 namespace graphmill::compile {
 
 struct Address {
@@ -22,6 +26,9 @@ struct Call {
   size_t first_address;
   int origin;
   bool is_long;  // Long enough that a run should look for a reason to stop before it.
+  // In a loop, for a kernel that is only a fused program: that, and if it can be had, a form that repeats it.
+  std::shared_ptr<const ir::FusedProgram> map;
+  std::shared_ptr<const cpu::RepeatedMap> repeated_map;
 };
 
 // How the tensor of an output comes about.

@@ -8,6 +8,7 @@
 #include "compile/fused_builder.h"
 #include "compile/micro_batch_kernel.h"
 #include "kernels/cpu/conv/kernels.h"
+#include "kernels/cpu/fused/repeated_map.h"
 #include "kernels/cpu/keeping_kernel.h"
 #include "kernels/cpu/row_blocks.h"
 
@@ -101,6 +102,10 @@ class Emitter {
     if (is_fusable(first)) {
       FusedCall fused = build_fused(program_, group, memory_);
       call(cpu::make_fused(fused.program), fused.arguments);
+      if (program_.repeats) {
+        code_.calls.back().map = std::make_shared<const ir::FusedProgram>(std::move(fused.program));
+        code_.calls.back().repeated_map = cpu::RepeatedMap::of(code_.calls.back().map);
+      }
       return;
     }
     if (takes_epilogue(first)) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "graph/op_def.h"
+#include "runtime/counted_loop.h"
 
 namespace graphmill {
 namespace {
@@ -154,20 +155,35 @@ inline void SteadyLoop::advance() {
   executor_.interruption_.check();
 }
 
-// Whether the loop is only short kernels: those of the condition, and then those of the body.
-bool SteadyLoop::is_bare() const {
-  auto is_bare_step = [this](const BoundStep& step) {
-    if (step.segment == nullptr || !step.keys.empty() || !step.state->locks.empty() ||
-        step.state->latest->executable.is_kept_on_one_thread()) {
-      return false;
-    }
-    const std::vector<compile::Call>& calls = step.state->latest->executable.calls();
-    auto is_in_body = [this](const Condition& condition) { return condition.value == predicate_ && condition.side; };
-    return std::none_of(calls.begin(), calls.end(), [](const compile::Call& call) { return call.is_long; }) &&
-           std::all_of(step.conditions.begin(), step.conditions.end(), is_in_body);
+// Whether the loop is only kernels: those of the condition, and then those of the body.
+bool SteadyLoop::is_only_kernels() const {
+  auto is_in_body = [this](const Condition& condition) { return condition.value == predicate_ && condition.side; };
+  auto is_plain_step = [&](const BoundStep& step) {
+    return step.segment != nullptr && step.keys.empty() && step.state->locks.empty() &&
+           std::ranges::all_of(step.conditions, is_in_body);
   };
-  return std::all_of(steps_.begin(), steps_.end(), is_bare_step) &&
-         std::is_partitioned(steps_.begin(), steps_.end(), [](const BoundStep& s) { return s.conditions.empty(); });
+  return std::ranges::all_of(steps_, is_plain_step) &&
+         std::ranges::is_partitioned(steps_, [](const BoundStep& step) { return step.conditions.empty(); });
+}
+
+// Whether those kernels can be called with nothing in between.
+bool SteadyLoop::is_bare() const {
+  return std::ranges::none_of(steps_, [](const BoundStep& step) {
+    const compile::Executable& executable = step.state->latest->executable;
+    return executable.is_kept_on_one_thread() || std::ranges::any_of(executable.calls(), &compile::Call::is_long);
+  });
+}
+
+void SteadyLoop::skip_ahead_if_counted() {
+  std::vector<BoundCall> condition;
+  std::vector<BoundCall> body;
+  for (const BoundStep& step : steps_) {
+    for (const compile::Call& call : step.state->latest->executable.calls()) {
+      (step.conditions.empty() ? condition : body)
+          .push_back({&call, step.state->arguments.data() + call.first_address});
+    }
+  }
+  run_if_counted(condition, predicate_, body, [this] { executor_.interruption_.check_now(); });
 }
 
 void SteadyLoop::run_bare() {
@@ -199,9 +215,14 @@ size_t SteadyLoop::run() {
   if (!bind()) {
     return 0;
   }
-  if (is_bare()) {
-    run_bare();
-    return loop_.steps.size();
+  if (is_only_kernels()) {
+    if (moves_.empty()) {
+      skip_ahead_if_counted();
+    }
+    if (is_bare()) {
+      run_bare();
+      return loop_.steps.size();
+    }
   }
   auto fails = [](const Condition& condition) { return *condition.value != condition.side; };
   auto differs = [](const Key& key) { return std::memcmp(key.value, key.expected, key.bytes) != 0; };

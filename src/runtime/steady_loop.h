@@ -54,7 +54,9 @@ class SteadyLoop {
   };
 
   bool bind();
+  bool is_only_kernels() const;
   bool is_bare() const;
+  void skip_ahead_if_counted();
   void run_bare();
   void advance();
   bool bind_conditions(const compile::Step& step, BoundStep& bound) const;

@@ -1,6 +1,8 @@
 #include "kernels/cpu/native/assemble.h"
 
 #if defined(__x86_64__)
+#include <functional>
+
 #include "kernels/cpu/native/registers.h"
 #include "kernels/cpu/native/x86_instructions.h"
 
@@ -10,7 +12,7 @@ namespace {
 using Kind = Placement::Kind;
 
 // For one vector instruction in all the loops, with its constant.
-constexpr size_t kMostBytesPerInstruction = 512;
+constexpr size_t kMostBytesPerInstruction = 1024;
 constexpr size_t kMostFrameBytes = 512;
 constexpr int kPointerBytes = sizeof(void*);
 
@@ -64,12 +66,13 @@ class LoopAssembler : private X86Instructions {
   }
 
  private:
-  // The arguments, as the System V convention passes them, and two more that a callee may change.
+  // The arguments, as the System V convention passes them, and three more that a callee may change.
   static constexpr Xbyak::Reg64 kPointers{Xbyak::Operand::RDI};
   static constexpr Xbyak::Reg64 kColumns{Xbyak::Operand::RSI};
   static constexpr Xbyak::Reg64 kRows{Xbyak::Operand::RDX};
   static constexpr Xbyak::Reg64 kRowSteps{Xbyak::Operand::RCX};
   static constexpr Xbyak::Reg64 kColumn{Xbyak::Operand::R9};
+  static constexpr Xbyak::Reg64 kRepetitionsLeft{Xbyak::Operand::R11};
   static constexpr Xbyak::Reg64 kLastStart{Xbyak::Operand::R10};
 
   template <class Visit>
@@ -159,17 +162,51 @@ class LoopAssembler : private X86Instructions {
     }
   }
 
-  void body(int copies, Extent extent) {
+  void step(int id, int copies, Extent extent) {
+    if (program_.instructions[id].is_load() || program_.instructions[id].is_store()) {
+      access(id, copies, extent);
+      return;
+    }
+    for (int copy = 0; copy < copies; ++copy) {
+      compute(id, location_of(id, copy).vector, copy);
+    }
+  }
+
+  template <class Filter>
+  void steps(int copies, Extent extent, const Filter& is_wanted) {
     for (int id = 0; id < static_cast<int>(plan_.values.size()); ++id) {
       Kind kind = plan_.values[id].kind;
-      if (kind == Kind::kStore || (kind == Kind::kVarying && program_.instructions[id].operands[0] == kNoOperand)) {
-        access(id, copies, extent);
-      } else if (kind == Kind::kVarying) {
-        for (int copy = 0; copy < copies; ++copy) {
-          compute(id, location_of(id, copy).vector, copy);
-        }
+      if ((kind == Kind::kStore || kind == Kind::kVarying) && is_wanted(program_.instructions[id])) {
+        step(id, copies, extent);
       }
     }
+  }
+
+  void carry_over(int store, int copies) {
+    const VectorInstruction& stored = program_.instructions[store];
+    for_each(Kind::kVarying, [&](int id) {
+      if (program_.instructions[id].is_load() && program_.instructions[id].immediate == stored.immediate) {
+        for (int copy = 0; copy < copies; ++copy) {
+          vmovups(location_of(id, copy).vector, location_of(stored.operands[0], copy).operand());
+        }
+      }
+    });
+  }
+
+  void body(int copies, Extent extent) {
+    if (!program_.repeats) {
+      steps(copies, extent, [](const VectorInstruction& /*instruction*/) { return true; });
+      return;
+    }
+    steps(copies, extent, std::mem_fn(&VectorInstruction::is_load));
+    Xbyak::Label again;
+    mov(kRepetitionsLeft, kRows);
+    L(again);
+    steps(copies, extent, [](const VectorInstruction& other) { return !other.is_load() && !other.is_store(); });
+    for_each(Kind::kStore, [&](int store) { carry_over(store, copies); });
+    dec(kRepetitionsLeft);
+    jnz(again, T_NEAR);
+    steps(copies, extent, std::mem_fn(&VectorInstruction::is_store));
   }
 
   // For as long as the row has that many positions left.
@@ -193,8 +230,8 @@ class LoopAssembler : private X86Instructions {
   void row() {
     for_each(Kind::kInvariant, [this](int id) { compute_invariant(id); });
     xor_(kColumn, kColumn);
-    if (plan_.unroll > 1) {
-      loop(plan_.unroll, Extent::kWhole);
+    for (int copies = plan_.unroll; copies > 1; copies = program_.repeats ? copies / 2 : 1) {
+      loop(copies, Extent::kWhole);
     }
     loop(1, Extent::kWhole);
     loop(1, has_masks() ? Extent::kMasked : Extent::kSingle);

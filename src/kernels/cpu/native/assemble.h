@@ -10,7 +10,8 @@
 namespace graphmill::cpu::native {
 
 // Runs the body over `columns` positions from each pointer. If the program has rows, it does that `rows` times, and
-// after each adds `row_steps`, in bytes, to the pointers. Otherwise it leaves them alone.
+// after each adds `row_steps`, in bytes, to the pointers. Otherwise it leaves them alone, and if the program repeats,
+// `rows` says how often.
 using LoopFunction = void (*)(void* const* pointers, int64_t columns, int64_t rows, const int64_t* row_steps);
 
 struct Assembled {

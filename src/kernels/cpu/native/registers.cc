@@ -10,6 +10,8 @@ using Kind = Placement::Kind;
 
 // With four chains side by side, a function's dependent multiply-adds no longer wait for each other.
 constexpr int kMostUnroll = 4;
+// Repetitions cannot overlap at all, so they need twice as many.
+constexpr int kMostRepeatingUnroll = 8;
 
 Kind kind_of(const VectorInstruction& instruction, const std::vector<Placement>& values) {
   if (instruction.is_store()) {
@@ -18,8 +20,7 @@ Kind kind_of(const VectorInstruction& instruction, const std::vector<Placement>&
   if (instruction.op == VectorOp::kConstant) {
     return Kind::kConstant;
   }
-  bool varies = instruction.op == VectorOp::kLoad || instruction.op == VectorOp::kLoadBool ||
-                std::ranges::any_of(instruction.operands, [&](int operand) {
+  bool varies = instruction.is_load() || std::ranges::any_of(instruction.operands, [&](int operand) {
                   return operand != kNoOperand && values[operand].kind == Kind::kVarying;
                 });
   return varies ? Kind::kVarying : Kind::kInvariant;
@@ -40,6 +41,22 @@ std::vector<int> last_uses_of(const VectorProgram& program) {
   return last_uses;
 }
 
+// What is loaded, and what takes its place, must last through all the repetitions. Loads therefore come first.
+int reserve_for_repetitions(const VectorProgram& program, std::vector<int>& last_uses, RegisterPlan& plan) {
+  auto end = static_cast<int>(last_uses.size());
+  int places = 0;
+  for (int id = 0; id < end; ++id) {
+    const VectorInstruction& instruction = program.instructions[id];
+    if (instruction.is_load()) {
+      plan.values[id] = {Kind::kVarying, places++};
+      last_uses[id] = end;
+    } else if (instruction.is_store()) {
+      last_uses[instruction.operands[0]] = end;
+    }
+  }
+  return places;
+}
+
 void pin_most_used(RegisterPlan& plan, const std::vector<int>& uses_in_loop, int first_spare, int register_count) {
   std::vector<int> ids(plan.values.size());
   std::iota(ids.begin(), ids.end(), 0);
@@ -57,9 +74,9 @@ std::optional<RegisterPlan> plan_registers(const VectorProgram& program, int reg
   RegisterPlan plan{.values = std::vector<Placement>(last_uses.size())};
   std::vector<int> uses_in_loop(last_uses.size());
   std::vector<int> free_places;
-  int places = 0;
+  int places = program.repeats ? reserve_for_repetitions(program, last_uses, plan) : 0;
   for (int id = 0; id < static_cast<int>(last_uses.size()); ++id) {
-    if (last_uses[id] < 0) {
+    if (last_uses[id] < 0 || plan.values[id].kind != Kind::kUnused) {
       continue;
     }
     Placement& value = plan.values[id];
@@ -87,7 +104,7 @@ std::optional<RegisterPlan> plan_registers(const VectorProgram& program, int reg
     return std::nullopt;
   }
   places = std::max(places, 1);  // Invariants are computed in the first.
-  plan.unroll = std::min(register_count / places, kMostUnroll);
+  plan.unroll = std::min(register_count / places, program.repeats ? kMostRepeatingUnroll : kMostUnroll);
   for (Placement& value : plan.values) {
     value.place *= value.kind == Kind::kVarying ? plan.unroll : 1;
   }

@@ -58,6 +58,7 @@ struct VectorInstruction {
   std::array<int, 3> operands = {kNoOperand, kNoOperand, kNoOperand};
   uint64_t immediate = 0;
 
+  bool is_load() const { return op == VectorOp::kLoad || op == VectorOp::kLoadBool; }
   bool is_store() const { return op == VectorOp::kStore || op == VectorOp::kStoreBool; }
   auto operator<=>(const VectorInstruction& other) const = default;
 };
@@ -66,6 +67,7 @@ struct VectorInstruction {
 struct VectorProgram {
   int lane_bytes = 0;
   int row_pointers = 0;  // How many pointers move on after each row. With none, there is just one row.
+  bool repeats = false;  // Each vector goes through it several times, and a store feeds the load of its pointer.
   std::vector<VectorInstruction> instructions;
 
   auto operator<=>(const VectorProgram& other) const = default;

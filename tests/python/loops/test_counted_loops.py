@@ -1,0 +1,48 @@
+"""Loops that only count and update elements run all their iterations at once. No bit of a result changes."""
+
+import numpy as np
+import pytest
+
+import graphmill.v1 as tf
+from graphmill import _core
+from op_case import unoptimised_session
+
+# Each takes the counter, two pieces of state and a tensor from outside. The last three must go step by step.
+BODIES = {
+    "decay": lambda i, x, y, c: (x * 0.99 + 0.01, y),
+    "newton": lambda i, x, y, c: (0.5 * (x + c / x), y + 1),
+    "coupled": lambda i, x, y, c: (x + 0.01 * y, y - 0.01 * tf.tanh(x + 0.01 * y)),
+    "chosen": lambda i, x, y, c: (tf.where(x < c, x * 1.5, x - c), tf.sigmoid(y)),
+    "swapped": lambda i, x, y, c: (y, x + 1),
+    "timed": lambda i, x, y, c: (x + tf.cast(i, x.dtype), y),
+    "spread": lambda i, x, y, c: (0.5 * x + 0.1 * y[0], y + 0.25),
+}
+
+
+@pytest.fixture(params=_core.instruction_sets())
+def instruction_set(request):
+    _core.use_instruction_set(request.param)
+    yield
+    _core.use_instruction_set("")
+
+
+@pytest.mark.usefixtures("instruction_set")
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)
+def test_results_are_those_of_single_steps(body, dtype):
+    start, limit, step = (tf.placeholder(tf.int32, []) for _ in range(3))
+    x, y, c = (tf.placeholder(dtype, [None]) for _ in range(3))
+    loop = tf.while_loop(lambda i, *_: i < limit, lambda i, x, y: (i + step, *body(i, x, y, c)), (start, x, y))
+    random = np.random.default_rng(0)
+    with tf.Session() as session, unoptimised_session() as plain:
+        for size, counts in [(1, (0, 90, 1)), (100, (-7, 200, 3)), (203, (5, 2, 1)), (20_001, (0, 60, 1))]:
+            feed = {held: random.uniform(1, 2, size) for held in (x, y, c)} | dict(zip((start, limit, step), counts))
+            np.testing.assert_equal(session.run(loop, feed), plain.run(loop, feed))
+
+
+def test_a_timeout_stops_it():
+    endless = tf.while_loop(
+        lambda i, _: i < 2**62, lambda i, x: (i + 1, x * 0.5 + 1), (tf.constant(0, tf.int64), tf.ones([100]))
+    )
+    with tf.Session() as session, pytest.raises(tf.errors.DeadlineExceededError):
+        session.run(endless, options=tf.RunOptions(timeout_in_ms=20))
