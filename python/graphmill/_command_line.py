@@ -12,7 +12,8 @@ import graphmill
 
 _RUN_DESCRIPTION = """\
 Runs a program as `python` does, except that `import tensorflow` gives graphmill,
-in the program and in the Python processes that it starts.
+in the program and in the Python processes that it starts. Names that Python and
+its libraries have removed since TensorFlow 1.x work again.
 Python's own options, such as -u or -W, go before the script."""
 
 _RUN_EPILOG = """\
@@ -31,12 +32,13 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
     run = commands.add_parser(
         "run",
         help="run a script or a module",
-        usage="%(prog)s [-h] [--no-optimize] (script.py | -m module) [ARGS ...]",
+        usage="%(prog)s [-h] [--no-optimize] [--python2] (script.py | -m module) [ARGS ...]",
         description=_RUN_DESCRIPTION,
         epilog=_RUN_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
+    run.add_argument("--python2", action="store_true", help="treat the program's own files as Python 2")
     inspect = commands.add_parser("inspect", help="list what a file holds", description=_INSPECT_DESCRIPTION)
     inspect.add_argument("path", help="a file, a checkpoint's prefix, or a folder with a checkpoint or a SavedModel")
     inspect.add_argument("--json", action="store_true", help="print JSON, for scripts")
@@ -60,6 +62,7 @@ def main() -> NoReturn:
         sys.exit(inspect(options.path, options.json))
     if options.no_optimize:
         os.environ["GRAPHMILL_OPTIMIZE"] = "0"
+    os.environ["GRAPHMILL_RUN"] = "python2" if options.python2 else "python3"
     graphmill.install()
     # Becoming `python` itself leaves nothing to imitate: argv, __main__, encodings, signals and exit codes are its own.
     os.execv(sys.executable, [sys.executable, *program])

@@ -21,9 +21,11 @@ def _run_hidden_sitecustomize() -> None:
 def _offer_tensorflow() -> None:
     try:
         from graphmill._import_hook import install_in_this_process
+        from graphmill._old_python.start import start
     except ImportError:
         return  # The program has started a Python of another environment, which keeps its own TensorFlow.
     install_in_this_process()
+    start()
 
 
 try:

@@ -1,0 +1,38 @@
+"""Recognises the errors that Python 2 code meets on Python 3."""
+
+from __future__ import annotations
+
+import ast
+import re
+import tokenize
+
+from graphmill._old_python.python2_names import BUILTINS, METHODS, MODULE_NAMES, MODULES
+
+
+def _parses_as_python2(path: str) -> bool:
+    from graphmill._old_python.translation import translate
+
+    try:
+        with tokenize.open(path) as file:
+            source = file.read()
+        translated = translate(source, path)
+        ast.parse(translated)
+    except (OSError, SyntaxError, ValueError):
+        return False
+    return translated.rstrip() != source.rstrip()
+
+
+def looks_like_python2(error: BaseException) -> bool:
+    """Returns whether `--python2` would get a program past this error."""
+    quoted = re.findall(r"'([\w.]+)'", str(error))
+    if isinstance(error, SyntaxError):
+        return error.filename is not None and _parses_as_python2(error.filename)
+    if isinstance(error, ModuleNotFoundError):
+        return error.name in MODULES
+    if isinstance(error, NameError):
+        return type(error) is NameError and bool(quoted) and quoted[0] in BUILTINS
+    if isinstance(error, ImportError) and len(quoted) >= 2:
+        return quoted[0] in MODULE_NAMES.get(quoted[1], ())
+    if isinstance(error, AttributeError) and len(quoted) >= 2:
+        return quoted[1] in METHODS or quoted[1] in MODULE_NAMES.get(quoted[0], ())
+    return False

@@ -1,0 +1,97 @@
+"""NumPy's functions, for the calls that they took in 2019 and now refuse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Callable
+
+import numpy as np
+
+
+def _or_objects(convert: Callable[..., Any], values: Any, dtype: Any, *args: Any, **kwargs: Any) -> Any:
+    """Rows of different lengths give an array of objects, unless a dtype was asked for."""
+    try:
+        return convert(values, dtype, *args, **kwargs)
+    except ValueError as error:
+        if dtype is not None or "inhomogeneous" not in str(error):
+            raise
+    try:
+        return convert(values, object, *args, **kwargs)
+    except ValueError:
+        # Arrays that agree only in their first dimension, which NumPy tries to broadcast.
+        rows = np.empty(len(values), object)
+        for index, row in enumerate(values):
+            rows[index] = row
+        return rows
+
+
+def array(object: Any, dtype: Any = None, copy: Any = True, order: Any = "K", *args: Any, **kwargs: Any) -> Any:
+    """`copy=False` copies if it has to."""
+    kwargs.update(zip(("subok", "ndmin"), args))
+    if not copy and np.lib.NumpyVersion(np.__version__) >= "2.0.0":
+        copy = None
+    return _or_objects(np.array, object, dtype, copy=copy, order=order, **kwargs)
+
+
+def asarray(a: Any, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
+    return _or_objects(np.asarray, a, dtype, *args, **kwargs)
+
+
+def asanyarray(a: Any, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
+    return _or_objects(np.asanyarray, a, dtype, *args, **kwargs)
+
+
+def shape(a: Any) -> Any:
+    return np.shape(asarray(a) if isinstance(a, (list, tuple)) else a)
+
+
+def save(file: Any, arr: Any, *args: Any, **kwargs: Any) -> None:
+    np.save(file, asanyarray(arr), *args, **kwargs)
+
+
+def _write_archive(write: Callable[..., None], file: Any, unnamed: Iterable[Any], named: dict[str, Any]) -> None:
+    def convert(value: Any) -> Any:
+        return asanyarray(value) if isinstance(value, (list, tuple)) else value
+
+    write(file, *map(convert, unnamed), **{name: convert(value) for name, value in named.items()})
+
+
+def savez(file: Any, *args: Any, **kwds: Any) -> None:
+    _write_archive(np.savez, file, args, kwds)
+
+
+def savez_compressed(file: Any, *args: Any, **kwds: Any) -> None:
+    _write_archive(np.savez_compressed, file, args, kwds)
+
+
+def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+    """Without a separator, it copies the values out of the bytes."""
+    if sep:
+        return np.fromstring(string, dtype, count, sep=sep)
+    return np.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
+
+
+def linspace(start: Any, stop: Any, num: Any = 50, *args: Any, **kwargs: Any) -> Any:
+    """`num` may be a float."""
+    return np.linspace(start, stop, int(num), *args, **kwargs)
+
+
+def _as_sequence(arrays: Iterable[Any]) -> Any:
+    """The stacking functions took generators, `map`s and a dict's values."""
+    return arrays if hasattr(arrays, "__getitem__") else list(arrays)
+
+
+def stack(arrays: Iterable[Any], *args: Any, **kwargs: Any) -> Any:
+    return np.stack(_as_sequence(arrays), *args, **kwargs)
+
+
+def hstack(tup: Iterable[Any], **kwargs: Any) -> Any:
+    return np.hstack(_as_sequence(tup), **kwargs)
+
+
+def vstack(tup: Iterable[Any], **kwargs: Any) -> Any:
+    return np.vstack(_as_sequence(tup), **kwargs)
+
+
+def column_stack(tup: Iterable[Any]) -> Any:
+    return np.column_stack(_as_sequence(tup))

@@ -1,0 +1,36 @@
+"""What `graphmill run` adds to each Python process of a program."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import TracebackType
+
+from graphmill._old_python.restoring import restore_removed_names
+
+
+def _suggest_python2_for_uncaught_errors() -> None:
+    report = sys.excepthook
+
+    def report_with_advice(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        from graphmill._old_python.advice import looks_like_python2
+
+        report(kind, error, traceback)
+        if looks_like_python2(error):
+            print("This looks like Python 2. Run it with `graphmill run --python2`.", file=sys.stderr)
+
+    sys.excepthook = report_with_advice
+
+
+def start() -> None:
+    """Does what the command has asked for through the environment. Without `graphmill run` that is nothing."""
+    language = os.environ.get("GRAPHMILL_RUN")
+    if language is None:
+        return
+    restore_removed_names()
+    if language == "python2":
+        from graphmill._old_python.importing import translate_own_modules
+
+        translate_own_modules()
+    else:
+        _suggest_python2_for_uncaught_errors()

@@ -1,0 +1,124 @@
+"""Runs under `graphmill run`. NumPy's expected values are those of 1.16."""
+
+import collections
+import inspect
+import pickle
+import random
+import sys
+import time
+import xml.etree.ElementTree as ElementTree
+
+assert not {"numpy", "scipy", "pandas", "PIL", "sklearn", "fissix"} & set(sys.modules)
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.misc
+import scipy.sparse
+from PIL import Image, ImageFont
+from scipy.sparse.linalg.eigen.arpack import eigsh
+from sklearn import cross_validation, datasets, model_selection, preprocessing
+from sklearn.externals import joblib
+from sklearn.utils.linear_assignment_ import linear_assignment
+
+from graphmill._old_python import python2_names, removed_names
+from graphmill._old_python.replacements import load
+
+
+def check_that_every_replacement_loads():
+    tables = [*removed_names.REMOVED.values(), *removed_names.CHANGED.values(), *python2_names.MODULE_NAMES.values()]
+    for table in tables:
+        for replacement in table.values():
+            load(replacement)
+    for sources in removed_names.MOVED_MODULES.values():
+        assert all(map(load, sources.split()))
+    for owner, functions in removed_names.OLD_ARGUMENTS.items():
+        for name, order in functions.items():
+            parameters = inspect.signature(getattr(load(owner), name)).parameters
+            assert {entry.rpartition("=")[2] for entry in order.split()} <= set(parameters), (owner, name)
+
+
+def check_python():
+    assert isinstance([], collections.Iterable) and time.clock() > 0
+    assert inspect.getargspec(lambda a, b=1, **c: 0) == (["a", "b"], None, "c", (1,))
+    assert sorted(random.sample({1, 2}, 2)) == [1, 2]
+    assert [child.tag for child in ElementTree.fromstring("<a><b/></a>").getchildren()] == ["b"]
+    imp = load(".imp")
+    with open("settings.cfg", "w") as file:
+        file.write("rate = 3")
+    assert imp.load_source("settings", "settings.cfg").rate == 3
+
+
+def check_numpy():
+    assert np.float is float and -np.Inf == np.NINF and np.product([2, 3]) == 6
+    assert np.asfarray([1], int).dtype == np.float64 and np.cast["float32"](1).dtype == np.float32
+    assert np.fromstring(np.arange(3, dtype=np.int16).tostring(), np.int16).tolist() == [0, 1, 2]
+    assert np.fromstring("1 2", sep=" ").tolist() == [1, 2] and np.array([1, 5]).ptp() == 4
+    assert np.lib.pad([1], 1, "constant").tolist() == [0, 1, 0] and len(np.linspace(0, 1, 4.0)) == 4
+    assert np.vstack(row for row in [[1], [2]]).shape == (2, 1) and np.array([1], copy=False).shape == (1,)
+    assert np.find_common_type([np.float32], [np.float64]) == np.float32
+    namespace = {"__name__": "__main__"}
+    exec("from numpy import *", namespace)
+    assert namespace["mat"]([1]).shape == (1, 1) and "float" not in namespace
+
+
+def check_ragged_arrays():
+    ragged = np.array([[1], [2, 3]])
+    assert ragged.dtype == object and ragged.tolist() == [[1], [2, 3]]
+    assert np.asarray([np.zeros((2, 3)), np.zeros((2, 4))]).shape == (2,)
+    np.savez("rows", rows=[[1], [2, 3]])
+    assert np.load("rows.npz", allow_pickle=True)["rows"][1] == [2, 3]
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        np.array([[1], [2, 3]], np.float32)
+    assert pickle.loads(pickle.dumps(np)) is np and pickle.loads(pickle.dumps(np.array)) is np.array
+
+
+def check_what_libraries_see():
+    library = {"__file__": "/env/site-packages/library.py", "np": np, "frame": pd.DataFrame()}
+    assert eval("np.array", library) is vars(np)["array"]
+    assert eval("hasattr(np, 'float_'), hasattr(frame, 'append'), 'NaN' in np.__all__", library) == (False,) * 3
+    assert eval("np.float", library) is float
+
+
+def check_pictures():
+    scipy.misc.imsave("ramp.png", np.array([[-1.0, 0.0], [0.5, 1.0]]))
+    assert scipy.misc.imread("ramp.png").tolist() == [[0, 128], [191, 255]]
+    assert scipy.misc.imread("ramp.png", mode="RGB").shape == (2, 2, 3)
+    assert scipy.misc.imread("ramp.png", flatten=True).dtype == np.float32
+    dark = np.full((10, 20, 3), 7, np.uint8)
+    assert [scipy.misc.imresize(dark, size).shape for size in (50, 0.2, [5, 6])] == [(5, 10, 3), (2, 4, 3), (5, 6, 3)]
+    assert scipy.misc.imresize(dark, 50).max() == 7 and scipy.misc.imresize(dark * 1.0, 50).max() == 0
+    assert scipy.misc.imresize(np.full((2, 2), 0.25), (1, 1), mode="F").tolist() == [[0.25]]
+    assert np.array(scipy.misc.toimage(np.array([[0.5, 2]]), cmin=0, cmax=1)).tolist() == [[128, 255]]
+    assert scipy.misc.toimage(np.zeros((3, 5, 6))).size == (6, 5)
+    with pytest.raises(ValueError, match=r"\(5, 6, 1\)"):
+        scipy.misc.imsave("bad.png", np.zeros((5, 6, 1)))
+    assert Image.ANTIALIAS == Image.LANCZOS
+    font = ImageFont.load_default()
+    assert font.getsize("wide")[0] > font.getsize("w")[0] > 0
+
+
+def check_scipy_and_sklearn():
+    assert scipy.sparse.csr_matrix([[1, 2]]).A.tolist() == [[1, 2]] and eigsh is scipy.sparse.linalg.eigsh
+    features, labels = datasets.load_iris(True)
+    assert features.shape == (150, 4) and pickle.loads(pickle.dumps(datasets.load_iris)) is datasets.load_iris
+    assert [len(test) for _, test in cross_validation.StratifiedKFold(labels, n_folds=5)] == [30] * 5
+    assert cross_validation.train_test_split is model_selection.train_test_split and callable(joblib.dump)
+    assert model_selection.KFold(2, True, 7).random_state == 7
+    assert preprocessing.OneHotEncoder(sparse=False).fit_transform([[0], [1]]).tolist() == [[1, 0], [0, 1]]
+    assert preprocessing.Imputer().fit_transform([[1], [np.nan], [3]])[1, 0] == 2
+    assert linear_assignment(np.array([[5, 1], [1, 5]])).tolist() == [[0, 1], [1, 0]]
+
+
+def check_pandas():
+    frame = pd.DataFrame({"a": [1, 2], "b": [3, 4]})
+    assert frame.as_matrix(["b"]).tolist() == [[3], [4]] and list(frame.drop("a", 1)) == ["b"]
+    assert frame.append({"a": 5, "b": 6}, ignore_index=True).b.tolist() == [3, 4, 6]
+    assert frame.ix[1, "b"] == frame.ix[1, 1] == 4 and frame.ix[0:1, :1].shape == (2, 1)
+    assert list(frame.a.iteritems()) == [(0, 1), (1, 2)] and pd.concat([frame, frame], 1).shape == (2, 4)
+
+
+for name, check in list(globals().items()):
+    if name.startswith("check_"):
+        check()
+print("checked")
