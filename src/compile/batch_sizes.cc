@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "compile/access.h"
+#include "kernels/cpu/conv/kernels.h"
 
 namespace graphmill::compile {
 namespace {
@@ -17,8 +18,6 @@ constexpr double kLeastWorkPerKernel = 1e5;
 constexpr int64_t kMostBatchesPerThread = 256;
 // No thread may wait for the others for more than about a tenth of the time.
 constexpr double kLeastBalance = 0.89;
-// A convolution transforms its filter on every call, which takes about this many windows to repay.
-constexpr int64_t kLeastWindows = 2048;
 constexpr size_t kMostCandidates = 4;
 
 struct Summary {
@@ -66,8 +65,7 @@ Summary summarize(const ir::Program& program, const BatchStage& stage) {
       ++summary.products;
     }
     if (const auto* convolution = instruction.as<ir::Convolution>()) {
-      int64_t windows = convolution->window.batch * convolution->window.volume(&ir::WindowAxis::count);
-      summary.most_batches = std::min(summary.most_batches, windows / kLeastWindows);
+      summary.most_batches = std::min(summary.most_batches, cpu::most_parts_of(*convolution, instruction.dtype));
     }
   }
   return summary;
@@ -109,10 +107,7 @@ std::vector<int64_t> candidate_rows(const ir::Program& program) {
       continue;
     }
     int64_t rows = convolution != nullptr ? convolution->window.batch : instruction.dims[0];
-    bool sums_over_rows = instruction.dims.size() == 2 &&
-                          program.instructions[instruction.operands[0]].dims[1] > rows &&
-                          layout_of(program, instruction.operands[0]).strides[0] == 1;
-    if (rows > 1 && !sums_over_rows) {
+    if (rows > 1 && !is_like_weight_gradient(program, id)) {
       work_by_rows[rows] += work_of(program, id);
     }
   }

@@ -83,7 +83,8 @@ class StageFinder {
       return std::nullopt;
     }
     bool is_product = takes_epilogue(at(id));
-    std::optional<RowSplit> split = split_by_rows(program_, id, rows_, is_product && has_rows(source(id, 1)));
+    bool prefers_sum = is_product && (has_rows(source(id, 1)) || is_like_weight_gradient(program_, id));
+    std::optional<RowSplit> split = split_by_rows(program_, id, rows_, prefers_sum);
     if (split && is_product) {
       Traffic traffic = traffic_of(program_, id, *split);
       // Its weights are most of its traffic, so it had better meet all the rows at once.
@@ -176,6 +177,15 @@ class StageFinder {
 
 std::vector<BatchStage> find_batch_stages(const ir::Program& program, int64_t rows) {
   return StageFinder(program, rows).find();
+}
+
+bool is_like_weight_gradient(const ir::Program& program, int id) {
+  const ir::Instruction& instruction = program.instructions[id];
+  if (instruction.as<ir::MatMul>() == nullptr || instruction.dims.size() != 2) {
+    return false;
+  }
+  ir::Layout first = layout_of(program, instruction.operands[0]);
+  return first.strides[0] == 1 && first.dims[1] > 1;
 }
 
 Traffic traffic_of(const ir::Program& program, int id, const RowSplit& split) {

@@ -22,6 +22,9 @@ struct BatchStage {
 // In an order in which they can run: nothing outside a stage both needs it and is needed by it or an earlier one.
 std::vector<BatchStage> find_batch_stages(const ir::Program& program, int64_t rows);
 
+// A product of two matrices whose first is transposed: its depth is the batch, and its rows are not.
+bool is_like_weight_gradient(const ir::Program& program, int id);
+
 // The bytes that an instruction touches: its own for each row, and those that every row touches again.
 struct Traffic {
   double of_rows = 0;

@@ -12,4 +12,7 @@ std::unique_ptr<Kernel> make_convolution(const ir::Convolution& convolution, DTy
 // (operands..., result). The operands are float32, float64 or, for maxima, int64.
 std::unique_ptr<Kernel> make_window_reduce(const ir::WindowReduce& reduce, DType dtype);
 
+// Into how many convolutions its batch can be cut without losing speed.
+int64_t most_parts_of(const ir::Convolution& convolution, DType dtype);
+
 }  // namespace graphmill::cpu

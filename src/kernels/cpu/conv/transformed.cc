@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "kernels/cpu/conv/convolution_kernel.h"
+#include "kernels/cpu/conv/kernels.h"
 #include "kernels/cpu/conv/line_transforms.h"
 #include "kernels/cpu/conv/panels.h"
 #include "kernels/cpu/matmul/multiplier.h"
@@ -300,3 +301,17 @@ std::unique_ptr<Kernel> make_transformed(const ir::Convolution& convolution, std
 }
 
 }  // namespace graphmill::cpu::conv
+
+namespace graphmill::cpu {
+
+// Each part packs the filter again, and none may be too small to transform if the whole is not.
+int64_t most_parts_of(const ir::Convolution& convolution, DType dtype) {
+  const ir::Window& window = convolution.window;
+  int64_t most = window.batch * window.volume(&ir::WindowAxis::count) / (4 * conv::kLeastWindows);
+  if (!convolution.is_depthwise && conv::is_worth_transforming(convolution, dtype)) {
+    most = std::min(most, static_cast<int64_t>(convolution.multiply_adds() / (2 * conv::kLeastWork)));
+  }
+  return most;
+}
+
+}  // namespace graphmill::cpu
