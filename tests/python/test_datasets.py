@@ -146,3 +146,40 @@ def test_options_pass_down_a_pipeline_and_must_agree(session):
     assert dataset.options() == loose
     with pytest.raises(ValueError, match="experimental_deterministic"):
         dataset.with_options(strict)
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_seeded_ops_start_over_with_each_iterator(session, is_nested):
+    def noise(seed):
+        def draws(count):
+            return Dataset.range(count).map(lambda _: tf.random_uniform([], seed=seed))
+
+        return Dataset.range(2).flat_map(lambda _: draws(2)) if is_nested else draws(2).repeat(2)
+
+    seeded, unseeded = noise(1), noise(None)
+    first = drain(session, seeded)
+    assert len(set(first)) == 4
+    assert drain(session, seeded) == first
+    assert drain(session, unseeded) != drain(session, unseeded)
+    pair = [seeded.make_one_shot_iterator().get_next() for _ in range(2)]
+    assert [session.run(pair) for _ in first] == [[draw, draw] for draw in first]
+
+
+def test_the_methods_of_the_first_contrib_datasets(session):
+    numbers = tf.contrib.data.Dataset.range(4)
+    grouped = numbers.group_by_window(lambda x: x % 2, lambda _, window: window.batch(2), window_size=2)
+    assert np.array_equal(drain(session, grouped), [[0, 2], [1, 3]])
+    assert drain(session, numbers.map(lambda x: 6 // x, num_threads=2).ignore_errors()) == [6, 3, 2]
+    iterator = tf.contrib.data.Iterator.from_dataset(numbers.map(lambda x: tf.range(x)).dense_to_sparse_batch(3, [2]))
+    session.run(iterator.initializer)
+    assert session.run(iterator.get_next()).values.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("initial", [None, [0.9, 0.1]])
+def test_rejection_resample_reaches_the_target_shares(session, initial):
+    labelled = Dataset.range(10_000).map(lambda x: (x, tf.to_int32(tf.equal(x % 10, 0))))
+    resample = experimental.rejection_resample(lambda _, label: label, [0.5, 0.5], initial, seed=1)
+    ((classes, (numbers, labels)),) = drain(session, labelled.apply(resample).batch(10_000))
+    assert np.array_equal(classes, labels)
+    assert np.array_equal(numbers[labels == 1], np.arange(0, 10_000, 10))
+    assert np.mean(classes) == pytest.approx(0.5, abs=0.04)

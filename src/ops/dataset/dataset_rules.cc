@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "graph/function.h"
+#include "graph/function_instance.h"
 #include "graph/graph.h"
 
 namespace graphmill::ops {
@@ -11,25 +11,54 @@ namespace {
 
 using Callables = std::map<std::string, std::shared_ptr<const Callable>, std::less<>>;
 
-std::shared_ptr<Callables> instantiate_functions(const KernelContext& c) {
-  auto callables = std::make_shared<Callables>();
-  for (const auto& [name, value] : c.node().attrs) {
-    if (value.kind() == AttrKind::kFunc && !value.is_list()) {
-      (*callables)[name] = instantiate(c, name);
+bool names_function(const AttrValue& value) { return value.kind() == AttrKind::kFunc && !value.is_list(); }
+
+const Function& function_of(const Node& node, const AttrValue& value) {
+  const Function* function = node.graph->find_function(value.as_function_name());
+  if (function == nullptr) {
+    fail(ErrorCode::kNotFound, "the graph's library has no function named '", value.as_function_name(), "'.");
+  }
+  return *function;
+}
+
+// Whether it is a random op with a seed, or has one somewhere in its functions.
+bool has_seed(const Node& node) {
+  for (const auto& [name, value] : node.attrs) {
+    if ((name == "seed" || name == "seed2") && value.kind() == AttrKind::kInt && value.as_int() != 0) {
+      return true;
+    }
+    const Graph* body = names_function(value) ? function_of(node, value).body.get() : nullptr;
+    for (int id = 0; body != nullptr && id < body->node_count(); ++id) {
+      if (has_seed(body->node(id))) {
+        return true;
+      }
     }
   }
-  return callables;
+  return false;
+}
+
+// A dataset within flat_map is made anew for each element, so plans are kept with the node. But each initialization
+// of an iterator starts seeded streams over, and those are part of a plan.
+std::shared_ptr<Callables> callables_of(const KernelContext& c) {
+  auto make = [&c] {
+    auto callables = std::make_shared<Callables>();
+    for (const auto& [name, value] : c.node().attrs) {
+      if (names_function(value)) {
+        (*callables)[name] = instantiate(c, name);
+      }
+    }
+    return callables;
+  };
+  if (const FunctionInstance* enclosing = FunctionInstance::around(c.node())) {
+    return enclosing->get<Callables>(c.node(), make);
+  }
+  return has_seed(c.node()) ? make() : c.session().get<Callables>(c.node(), make);
 }
 
 }  // namespace
 
 std::shared_ptr<const Callable> instantiate(const KernelContext& c, std::string_view attr) {
-  const std::string& name = c.attr(attr).as_function_name();
-  const Function* function = c.node().graph->find_function(name);
-  if (function == nullptr) {
-    fail(ErrorCode::kNotFound, "the graph's library has no function named '", name, "'.");
-  }
-  return c.session().instantiate(*function);
+  return std::make_shared<const FunctionInstance>(function_of(c.node(), c.attr(attr)), c.session());
 }
 
 bool Arguments::has(std::string_view name) const {
@@ -59,9 +88,7 @@ std::vector<Dataset> Arguments::datasets(std::string_view name) const {
 }
 
 Closure Arguments::function(std::string_view attr, std::string_view captures) const {
-  // A dataset within flat_map is made anew for each element, so its plans are kept with the node.
-  auto callables = c_.session().get<Callables>(c_.node(), [this] { return instantiate_functions(c_); });
-  return {callables->find(attr)->second, list(captures)};
+  return {callables_of(c_)->find(attr)->second, list(captures)};
 }
 
 Tensor Arguments::scalar(std::string_view name) const {

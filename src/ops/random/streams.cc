@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "graph/function_instance.h"
+
 namespace graphmill::ops {
 
 std::shared_ptr<PhiloxStream> new_stream(const Node& node) {
@@ -17,7 +19,9 @@ std::shared_ptr<PhiloxStream> new_stream(const Node& node) {
 }
 
 std::shared_ptr<PhiloxStream> stream_of(const Node& node, SessionState& session) {
-  return session.get<PhiloxStream>(node, [&node] { return new_stream(node); });
+  auto make = [&node] { return new_stream(node); };
+  const FunctionInstance* function = FunctionInstance::around(node);
+  return function == nullptr ? session.get<PhiloxStream>(node, make) : function->get<PhiloxStream>(node, make);
 }
 
 void requested_shape(ShapeContext& c) { c.output(0) = c.as_shape(0); }

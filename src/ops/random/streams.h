@@ -25,7 +25,7 @@ inline constexpr double kSmallestUniform = 1e-7;
 
 // A stream at its start, from the node's seeds. Two seeds of 0 ask for one that the system seeds.
 std::shared_ptr<PhiloxStream> new_stream(const Node& node);
-// The node's stream in this session.
+// The node's stream in this session, or in the instance of a dataset's function that is running it.
 std::shared_ptr<PhiloxStream> stream_of(const Node& node, SessionState& session);
 
 // The shape rule of ops whose input 0 is the shape of the result.

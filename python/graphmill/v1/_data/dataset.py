@@ -32,6 +32,14 @@ export_value(AUTOTUNE, *experimental("AUTOTUNE"))
 Function = Callable[..., Any]
 
 
+def _contrib_method(name: str) -> Callable[..., Dataset]:
+    def method(dataset: Dataset, *args: Any, **kwargs: Any) -> Dataset:
+        """Applies the transformation of this name from tf.contrib.data."""
+        return dataset.apply(getattr(tf.contrib.data, name)(*args, **kwargs))
+
+    return method
+
+
 @export("data.Dataset", "contrib.data.Dataset")
 class Dataset(specs.Holder, Described):
     """A sequence of elements, each a tensor or tuples and dicts of them. Its methods return new datasets."""
@@ -276,6 +284,11 @@ class Dataset(specs.Holder, Described):
         if not isinstance(transformed, Dataset):
             raise TypeError(f"The function given to apply must return a Dataset, but returned {transformed!r}.")
         return transformed
+
+    # Up to TensorFlow 1.3, these transformations of tf.contrib.data were methods.
+    group_by_window = _contrib_method("group_by_window")
+    dense_to_sparse_batch = _contrib_method("dense_to_sparse_batch")
+    ignore_errors = _contrib_method("ignore_errors")
 
     def options(self) -> Options:
         """Returns the options that it and its inputs were given."""

@@ -67,6 +67,11 @@ class Iterator(Described):
         resource = apply_tensor_op("IteratorFromStringHandleV2", convert(string_handle, dtypes.string), **attrs)
         return Iterator(resource, None, output_types, output_shapes, output_classes)
 
+    @staticmethod
+    def from_dataset(dataset: Dataset, shared_name: str | None = None) -> Iterator:
+        """Is the older spelling of make_initializable_iterator."""
+        return make_initializable_iterator(dataset, shared_name)
+
     @property
     def initializer(self) -> Operation:
         """The operation that starts its dataset afresh."""

@@ -43,6 +43,11 @@ class RandomDataset(Dataset):
         super().__init__(add_op("ExperimentalRandomDataset", _INT64, *seeds_for(seed)), _INT64)
 
 
+def uniform_numbers(seed: Any) -> Dataset:
+    """Returns endless random float64 numbers in [0, 1)."""
+    return RandomDataset(seed).map(lambda number: tf.cast(number, dtypes.float64) / _RANDOM_RANGE)
+
+
 @export(*experimental("choose_from_datasets"))
 def choose_from_datasets(datasets: Sequence[Dataset], choice_dataset: Dataset) -> Dataset:
     """Takes each element from the dataset that the next choice numbers. Choices of one that has ended are skipped."""
@@ -65,8 +70,7 @@ def sample_from_datasets(datasets: Sequence[Dataset], weights: Any = None, seed:
 
     def choose(chances: Tensor, number: Tensor) -> Any:
         bounds = tf.cumsum(tf.cast(chances, dtypes.float64))
-        point = tf.cast(number, dtypes.float64) / _RANDOM_RANGE * bounds[-1]
-        return tf.reduce_sum(tf.cast(bounds <= point, dtypes.int64))
+        return tf.reduce_sum(tf.cast(bounds <= number * bounds[-1], dtypes.int64))
 
     if not isinstance(weights, Dataset):
         chances = convert([1.0] * len(datasets) if weights is None else weights, name="weights")
@@ -75,7 +79,7 @@ def sample_from_datasets(datasets: Sequence[Dataset], weights: Any = None, seed:
                 f"weights must hold one number for each of the {len(datasets)} datasets, but got {chances!r}."
             )
         weights = Dataset.from_tensors(chances).repeat()
-    return choose_from_datasets(datasets, Dataset.zip((weights, RandomDataset(seed))).map(choose))
+    return choose_from_datasets(datasets, Dataset.zip((weights, uniform_numbers(seed))).map(choose))
 
 
 @export(*experimental("get_single_element"))
