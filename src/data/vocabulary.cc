@@ -22,7 +22,8 @@ std::vector<std::string> read_lines(const std::string& path, int64_t size) {
     if (reader.line_number() != std::ssize(lines) + 1) {
       invalid(path, ", line ", lines.size() + 1, " is empty. Remove it; each line of a vocabulary is an entry.");
     }
-    if (lines.empty() && line.find('\0') != std::string::npos) {
+    // A vocabulary of bytes may start with the zero byte, alone or with a count.
+    if (lines.empty() && line.size() > 1 && line.ends_with('\0')) {
       invalid(path, " has zero bytes in its first line, as UTF-16 does. Save it as UTF-8.");
     }
     lines.push_back(line);
@@ -31,7 +32,8 @@ std::vector<std::string> read_lines(const std::string& path, int64_t size) {
     invalid("vocab_size is ", size, ", but ", path, " has only ", lines.size(), " lines.");
   }
   if (lines.empty()) {
-    fail(ErrorCode::kOutOfRange, "the vocabulary ", path, " is empty.");
+    fail(reader.line_number() == 0 ? ErrorCode::kOutOfRange : ErrorCode::kInvalidArgument, "the vocabulary ", path,
+         " has no entries.");
   }
   return lines;
 }

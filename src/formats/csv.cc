@@ -31,7 +31,9 @@ class QuoteTracker {
   explicit QuoteTracker(const CsvFormat& format) : delimiter_(format.delimiter[0]), uses_quotes_(format.uses_quotes) {}
 
   bool is_inside() const { return is_inside_; }
+  bool has_passed_field() const { return has_passed_field_; }
   void pass(char byte) {
+    has_passed_field_ = has_passed_field_ || (byte == delimiter_ && !is_inside_);
     bool toggles = uses_quotes_ && byte == kQuote && (is_inside_ || may_open_);
     is_inside_ = is_inside_ != toggles;
     may_open_ = toggles || byte == delimiter_;  // A doubled quote closes the field and opens it again.
@@ -42,6 +44,7 @@ class QuoteTracker {
   bool uses_quotes_;
   bool is_inside_ = false;
   bool may_open_ = true;
+  bool has_passed_field_ = false;
 };
 
 }  // namespace
@@ -123,9 +126,6 @@ void CsvDecoder::require_field_count(std::string_view record) const {
     }
   }
   int64_t wanted = field_count();
-  if (count != wanted && record.empty()) {
-    invalid("it is empty, but should have ", wanted, " fields. Remove or filter out blank lines.");
-  }
   if (count != wanted) {
     invalid("it should have ", wanted, " fields, but has ", count, ": ", quotation(record), ".",
             advice_for(record, format_.delimiter[0]));
@@ -169,7 +169,7 @@ void CsvDecoder::decode(std::string_view record, const std::vector<Tensor>& colu
 }
 
 CsvReader::CsvReader(std::string path, Compression compression, CsvDecoder decoder, bool has_header)
-    : stream_(std::move(path), compression), decoder_(std::move(decoder)) {
+    : stream_(std::move(path), compression), decoder_(std::move(decoder)), is_wide_(decoder_.field_count() > 1) {
   start_text(stream_);
   if (has_header && !read_record()) {
     invalid(stream_.path(), " is empty, but should start with a header.");
@@ -195,6 +195,7 @@ bool CsvReader::read_record() {
     stream_.skip(end + 1);
     stream_.skip(is_return && stream_.peek().starts_with('\n') ? 1 : 0);
     ++next_line_;
+    is_wide_ = is_wide_ || quotes.has_passed_field();
     return true;
   }
   if (quotes.is_inside()) {
@@ -208,7 +209,7 @@ bool CsvReader::next(std::vector<Tensor>& fields) {
     if (!read_record()) {
       return false;
     }
-  } while (record_.empty() && decoder_.field_count() > 1);
+  } while (record_.empty() && is_wide_);
   fields = decoder_.make_columns({});
   try {
     decoder_.decode(record_, fields, 0);

@@ -37,7 +37,7 @@ class CsvDecoder {
   std::vector<Tensor> defaults_;
 };
 
-// Records end in LF, CRLF or CR, outside quotes. A blank line is skipped, unless it can be a record of one field.
+// Records end in LF, CRLF or CR, outside quotes. A blank line is skipped, unless the file has one column.
 class CsvReader {
  public:
   CsvReader(std::string path, Compression compression, CsvDecoder decoder, bool has_header);
@@ -50,6 +50,7 @@ class CsvReader {
 
   InputStream stream_;
   CsvDecoder decoder_;
+  bool is_wide_;  // Whether records have several fields, even if only the first is kept.
   std::string record_;
   int64_t record_line_ = 0;
   int64_t next_line_ = 1;

@@ -214,3 +214,10 @@ def test_remote_and_malformed_paths_are_refused():
 
 def test_data_files_are_found_beside_the_caller():
     assert tf.resource_loader.get_path_to_datafile("a") == os.path.join(os.path.dirname(__file__), "a")
+
+
+def test_the_first_tensor_summary_is_named_by_its_node():
+    tf.tensor_summary("weights", [1.5, 2.0], labels=["dense"], name="w")
+    with tf.Session() as sess:
+        (value,) = tf.Summary.FromString(sess.run(tf.merge_all_summaries())).value
+    assert (value.node_name, tf.make_ndarray(value.tensor).tolist()) == ("w", [1.5, 2.0])

@@ -64,6 +64,20 @@ def test_blank_lines_are_skipped_where_they_can_mean_nothing(saved):
     assert run(tf.contrib.lookup.index_table_from_file(saved(b"a\nb\n\n\n")).size()) == 2
 
 
+@pytest.mark.parametrize(("content", "firsts"), [(b"1,2\n\n3,4\n\n", [b"1", b"3"]), (b'"1,2"\n\n', [b"1,2", b"?"])])
+def test_the_files_width_decides_what_a_blank_line_means(saved, content, firsts):
+    assert all_of(tf.data.experimental.CsvDataset(saved(content), ["?"], select_cols=[0]))[0].tolist() == firsts
+
+
+def test_decode_csv_makes_no_row_out_of_a_blank_line():
+    with pytest.raises(tf.errors.InvalidArgumentError, match="record 1 is empty"):
+        run(tf.decode_csv(["1", ""], [7]))
+
+
+def test_a_vocabulary_may_start_with_the_zero_byte(saved):
+    assert run(tf.contrib.lookup.index_table_from_file(saved(b"\0\n\1\n")).lookup([b"\1", b"\0"])).tolist() == [1, 0]
+
+
 def test_a_table_serves_a_dataset_wherever_it_is_made(saved):
     path = saved(b"a\nb\n")
     outside = tf.contrib.lookup.index_table_from_tensor(["b"], num_oov_buckets=1)
@@ -86,6 +100,9 @@ def test_a_csv_error_counts_the_lines_inside_quotes(saved):
     [
         (WORDS.encode("utf-16"), "UTF-16.*Save it as UTF-8"),
         (WORDS.encode("utf-16-le"), "UTF-16.*Save it as UTF-8"),
+        (WORDS.encode("utf-16-be"), "UTF-16.*Save it as UTF-8"),
+        (WORDS.replace("\n", "\r\n").encode("utf-16-le"), "UTF-16.*Save it as UTF-8"),
+        (b"\n\n", "no entries"),
         (gzip.compress(WORDS.encode(), mtime=0), "GZIP"),
         (b"a\nb\n\n\nc", "line 3 is empty"),
         (b"a\nb\na\n", "'a' is at .*line 1 and again at .*line 3"),
@@ -130,6 +147,15 @@ def serialized_example():
     example.features.feature["sizes"].float_list.value.extend([0.5, 2])
     example.features.feature["words"].bytes_list.value.extend([b"one", b""])
     return example.SerializeToString()
+
+
+def test_messages_take_bools_and_arrays_of_one_element():
+    assert tf.train.Int64List(value=[7, True, np.False_, np.array([3])]).value == [7, 1, 0, 3]
+    assert tf.train.FloatList(value=np.array([[0.5], [2]])).value == [0.5, 2]
+    assert tf.Summary.Value(tag="loss", simple_value=np.array([1.5])) == tf.Summary.Value(tag="loss", simple_value=1.5)
+    for refused in ([1.5], [np.arange(2)], 3):
+        with pytest.raises(TypeError):
+            tf.train.Int64List(value=refused)
 
 
 def test_a_missing_feature_lists_the_keys_that_exist():

@@ -39,8 +39,12 @@ Tensors csv_kernel(KernelContext& c) {
     // Lines that were not cut by our readers may still have their ending, and the first a byte-order mark.
     std::string_view record = records.string_at(i);
     record.remove_prefix(record.starts_with(formats::kByteOrderMark) ? formats::kByteOrderMark.size() : 0);
+    record = record.substr(0, record.find_last_not_of("\r\n") + 1);
+    if (record.empty()) {
+      invalid("record ", i, " is empty. Remove or filter out blank lines.");
+    }
     try {
-      decoder.decode(record.substr(0, record.find_last_not_of("\r\n") + 1), columns, i);
+      decoder.decode(record, columns, i);
     } catch (const Error& error) {
       fail(error.code, "record ", i, ": ", error.message);
     }

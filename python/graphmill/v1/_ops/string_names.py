@@ -5,7 +5,7 @@ from __future__ import annotations
 from graphmill.v1._exports import export_lazily
 
 # By module: each function is tf.strings.NAME, and has these older names too.
-_IN_STRINGS = {
+_IN_STRINGS: dict[str, dict[str, list[str]]] = {
     "elementwise": {
         "as_string": ["as_string", "dtypes.as_string"],
         "length": [],

@@ -26,6 +26,7 @@ for _kind in (
     "scalar_summary",
 ):
     export_lazily("graphmill.v1._summary.tagged_ops", _kind, _kind, f"contrib.deprecated.{_kind}")
+export_lazily("graphmill.v1._summary.tagged_ops", "tensor_summary", "tensor_summary")
 
 for _module in ("pywrap_tensorflow", "python.pywrap_tensorflow"):
     export_lazily("graphmill.v1._summary.events", "EventsWriter", f"{_module}.EventsWriter")

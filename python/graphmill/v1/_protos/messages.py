@@ -9,6 +9,8 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.descriptor import Descriptor
 
+from graphmill.v1._protos.numbers import accept_old_numbers
+
 # A pool of our own, since TensorBoard puts the same names in the default one.
 _pool = descriptor_pool.DescriptorPool()
 _descriptor_set = descriptor_pb2.FileDescriptorSet.FromString(
@@ -26,6 +28,7 @@ def _make_class(descriptor: Descriptor) -> Any:
     message_class = message_factory.GetMessageClass(descriptor)
     # Protobuf's own pickling looks for the class in the default pool.
     copyreg.pickle(message_class, lambda message: (_parse, (descriptor.full_name, message.SerializeToString())))
+    accept_old_numbers(message_class)
     for nested in descriptor.nested_types:
         setattr(message_class, nested.name, _make_class(nested))
     return message_class

@@ -57,6 +57,20 @@ def audio_summary(
 
 
 @entry_point
+def tensor_summary(
+    display_name: str,
+    tensor: TensorLike,
+    description: str = "",
+    labels: Iterable[str] | None = None,
+    collections: Collections = None,
+    name: str | None = None,
+) -> Tensor:
+    """Summarizes a whole tensor. The rest is kept with its node in the graph."""
+    attrs = {"display_name": display_name, "description": description, "labels": list(labels or ())}
+    return _summarize("TensorSummary", name, collections, tensor, **attrs)
+
+
+@entry_point
 def merge_summary(inputs: Iterable[TensorLike], collections: Collections = None, name: str | None = None) -> Tensor:
     """Joins summaries into one."""
     summaries = list(inputs)
