@@ -11,12 +11,14 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
 list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
 add_library(graphmill SHARED ${engine_sources})
 target_include_directories(graphmill PUBLIC src)
-target_link_libraries(graphmill PRIVATE OpenMP::OpenMP_CXX hwy::hwy Eigen3::Eigen Threads::Threads ZLIB::ZLIB
+target_link_libraries(graphmill PRIVATE hwy::hwy Eigen3::Eigen Threads::Threads ZLIB::ZLIB
                                         JPEG::JPEG PNG::PNG GIF::GIF leveldb::leveldb PkgConfig::RE2 PkgConfig::ISAL)
 target_link_libraries(graphmill PRIVATE absl::flat_hash_map absl::strings ICU::uc ${farmhash_LIBRARY} ${highwayhash_LIBRARY})
 precompile_standard_headers(graphmill)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)
+# Honours `#pragma omp simd`, and needs no OpenMP run time.
+target_compile_options(graphmill PRIVATE -fopenmp-simd)
 # Each Highway target compiles every vector kernel again, so only AVX-512, AVX2 (or NEON) and the baseline are kept.
 # The bits below HWY_AVX3 are its later variants.
 target_compile_definitions(

@@ -11,7 +11,7 @@ packages+=(libabsl-dev libfarmhash-dev libhighwayhash-dev libicu-dev)
 [[ $(uname -m) != x86_64 ]] || packages+=(libxbyak-dev)
 case "$*" in
   "") ;;
-  --dev) packages+=(clang-format clang-tidy libdnnl-dev libomp-dev) ;;
+  --dev) packages+=(clang-format clang-tidy libdnnl-dev) ;;
   *) echo "usage: ./setup.sh [--dev]" >&2; exit 2 ;;
 esac
 

@@ -9,7 +9,6 @@ macro(require_package name debian_package)
   endif()
 endmacro()
 
-require_package(OpenMP g++ COMPONENTS CXX)
 require_package(hwy libhwy-dev)
 require_package(Eigen3 libeigen3-dev)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
