@@ -7,18 +7,21 @@ from graphmill._warnings import TrapWarning
 
 if _TYPE_CHECKING:
     from graphmill._numpy_function import numpy_function
+    from graphmill.v1._mistakes.gradients import why_no_gradient
 
-__all__ = ["TrapWarning", "__version__", "install", "numpy_function"]
+__all__ = ["TrapWarning", "__version__", "install", "numpy_function", "why_no_gradient"]
 __version__ = "0.1.0"
+
+_LAZY = {"numpy_function": "graphmill._numpy_function", "why_no_gradient": "graphmill.v1._mistakes.gradients"}
 
 
 def __getattr__(name: str) -> object:
     """Loads the engine and NumPy only when they are needed: every child of `graphmill run` imports this module."""
-    if name != "numpy_function":
+    if name not in _LAZY:
         raise AttributeError(f"module 'graphmill' has no attribute '{name}'")
-    from graphmill._numpy_function import numpy_function
+    from importlib import import_module
 
-    return numpy_function
+    return getattr(import_module(_LAZY[name]), name)
 
 
 def __dir__() -> list[str]:

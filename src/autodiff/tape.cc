@@ -14,13 +14,6 @@ namespace {
 
 bool has_role(const Node& node, OpRole role) { return node.def != nullptr && node.def->role == role; }
 
-// A variable's `/read`, and the nodes that bring a tensor into a branch or loop, are made once for all their users. So
-// it does not matter whether the tape was on at the time.
-bool is_shared_passage(const Node& node) {
-  return has_role(node, OpRole::kSwitch) || has_role(node, OpRole::kEnter) ||
-         (has_role(node, OpRole::kIdentity) && node.outputs[0].variable != nullptr);
-}
-
 // What it gets from the previous iteration is made after it, so a scan in order of creation cannot judge it.
 bool is_loop_variable(const Node& node) {
   return has_role(node, OpRole::kMerge) && has_role(*node.inputs[0].node, OpRole::kEnter);
@@ -65,6 +58,11 @@ class Recorded {
 };
 
 }  // namespace
+
+bool is_shared_passage(const Node& node) {
+  return has_role(node, OpRole::kSwitch) || has_role(node, OpRole::kEnter) ||
+         (has_role(node, OpRole::kIdentity) && node.outputs[0].variable != nullptr);
+}
 
 std::vector<const Node*> variables_used(const Graph& graph, const std::vector<NodeSpan>& spans) {
   std::map<int, const Node*> by_id;

@@ -24,6 +24,10 @@ struct Tape {
   std::vector<Watch> watches;
 };
 
+// A variable's `/read`, and the nodes that bring a tensor into a branch or loop, are made once for all their users. So
+// it does not matter whether the tape was on at the time.
+bool is_shared_passage(const Node& node);
+
 // The variables that nodes in these spans use, in order of creation.
 std::vector<const Node*> variables_used(const Graph& graph, const std::vector<NodeSpan>& spans);
 

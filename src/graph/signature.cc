@@ -6,6 +6,7 @@
 #include "graph/explain.h"
 #include "graph/op_def.h"
 #include "graph/shape_context.h"
+#include "graph/source_names.h"
 
 namespace graphmill {
 namespace {
@@ -53,16 +54,32 @@ DType dtype_of(const ArgDef& arg, int64_t position, const Attrs& attrs) {
   return arg.type_attr.empty() ? arg.dtype : attrs[arg.type_attr].as_dtype();
 }
 
+std::string cast_fix(const Node& node, int input, DType wanted) {
+  if (is_boxed(wanted) || is_boxed(node.inputs[input].dtype())) {
+    return "";
+  }
+  const std::string name = name_in_program(node.inputs[input], input_name(node, input));
+  return text("\nFix: no dtype is converted by itself, so cast it, or make it ", wanted,
+              " from the start:\n    tf.cast(", name, ", tf.", wanted, ")");
+}
+
+// Of two dtypes that differ, the one that the program more likely means to compute in.
+bool is_likelier_meant(DType dtype, DType other) {
+  return dtype == DType::kFloat32 || (is_inexact(dtype) && !is_inexact(other));
+}
+
 [[noreturn]] void refuse_dtype(const Node& node, int input, DType wanted) {
   const std::string& attr = node.input_args[input]->type_attr;
   for (int other = 0; other < input && !attr.empty(); ++other) {
     if (node.input_args[other]->type_attr == attr) {
-      fail(ErrorCode::kTypeError, input_name(node, input), " is ", node.inputs[input].dtype(), " but ",
-           input_name(node, other), " is ", wanted, "; the two must match. Convert one with tf.cast.");
+      const DType found = node.inputs[input].dtype();
+      const bool casts_other = is_likelier_meant(found, wanted) && !node.input_args[other]->is_ref;
+      fail(ErrorCode::kTypeError, input_name(node, input), " is ", found, " but ", input_name(node, other), " is ",
+           wanted, "; the two must match.", casts_other ? cast_fix(node, other, found) : cast_fix(node, input, wanted));
     }
   }
   fail(ErrorCode::kTypeError, input_name(node, input), " must be ", wanted, ", but it is ", node.inputs[input].dtype(),
-       ". Convert it with tf.cast.");
+       ".", cast_fix(node, input, wanted));
 }
 
 // The Ref forms of control flow also carry the string handles of old queues and arrays, which are plain tensors here.
@@ -102,8 +119,12 @@ void check_dtype_allowed(const Node& node, const AttrDef& def, DType dtype) {
   }
   auto user = std::find_if(node.input_args.begin(), node.input_args.end(),
                            [&def](const ArgDef* arg) { return arg->type_attr == def.name; });
-  fail(ErrorCode::kTypeError, user == node.input_args.end() ? def.name : (*user)->name, " is ", dtype,
-       ", which is not one of the allowed dtypes ", AttrValue(def.allowed_dtypes), ".");
+  const bool is_input = user != node.input_args.end();
+  const bool allows_float = std::ranges::count(def.allowed_dtypes, DType::kFloat32) > 0;
+  const DType usual = allows_float ? DType::kFloat32 : def.allowed_dtypes.front();
+  fail(ErrorCode::kTypeError, is_input ? (*user)->name : def.name, " is ", dtype,
+       ", which is not one of the allowed dtypes ", AttrValue(def.allowed_dtypes), ".",
+       is_input ? cast_fix(node, static_cast<int>(user - node.input_args.begin()), usual) : "");
 }
 
 void check_item(const Node& node, const AttrDef& def, const AttrValue& item) {

@@ -34,8 +34,8 @@ void check_results(const Callback& callback, const Tensors& results, const Kerne
     DType wanted = c.output_dtype(i);
     if (results[i].dtype() != wanted) {
       invalid(callback.name, " returned ", results[i].dtype(), promised > 1 ? text(" as result ", i) : "",
-              " but Tout says ", wanted, ". Change Tout, or convert the result with np.asarray(result).astype('",
-              wanted == DType::kString ? "bytes" : text(wanted), "').");
+              " but Tout says ", wanted, ".\nFix: change Tout, or convert what ", callback.name, " returns:\n",
+              "    return np.asarray(result).astype('", wanted == DType::kString ? "bytes" : text(wanted), "')");
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 
 #include "autodiff/tape.h"
+#include "diagnose/no_gradient.h"
 #include "graph/flow_context.h"
 #include "python/binding.h"
 
@@ -75,10 +76,21 @@ nb::list gradients(nb::handle graph, nb::handle ys, nb::handle xs, nb::handle se
   return wrap_all(graph, autodiff::gradients(to_outputs(ys), to_outputs(xs), options));
 }
 
+nb::str why_no_gradient(nb::handle ys, nb::handle xs, nb::handle stop_at, const nb::dict& rules, nb::handle tape) {
+  return to_str(diagnose::why_no_gradient({
+      .ys = to_outputs(ys),
+      .xs = to_outputs(xs),
+      .stop_at = to_outputs(stop_at),
+      .tape = tape.is_none() ? std::nullopt : std::optional(to_tape(tape)),
+      .has_custom_rule = [&rules](const Node& node) { return rules.contains(rule_name(node)); },
+  }));
+}
+
 void bind(nb::module_& module) {
   using nb::literals::operator""_a;
   module.def("gradients", gradients, "graph"_a, "ys"_a, "xs"_a, "seeds"_a, "stop_at"_a, "zeros_if_unconnected"_a,
              "rules"_a, "call_rule"_a, "tape"_a.none());
+  module.def("why_no_gradient", why_no_gradient, "ys"_a, "xs"_a, "stop_at"_a, "rules"_a, "tape"_a.none());
   module.def("variables_used", variables_used);
 }
 

@@ -108,7 +108,8 @@ Tensor convert_feed(nb::handle graph, Output target, nb::object& value) {
     }
     cause = nb::handle(PyExc_TypeError)(to_str(error.message));
   }
-  nb::object refusal = helper("feeds", "explain_refusal")(wrap(graph, target), value, cause);
+  nb::object refusal =
+      nb::module_::import_("graphmill.v1._mistakes.feeding").attr("explain_refusal")(wrap(graph, target), value, cause);
   PyErr_SetObject(refusal.type().ptr(), refusal.ptr());
   throw nb::python_error();
 }
@@ -170,6 +171,14 @@ class SessionHandle {
     FetchStructure structure(fetches, objects);
     Objects values;
     return to_str(session_.describe(*find_plan(graph, std::move(objects), feed_dict, values)->prepared));
+  }
+
+  nb::list uninitialized_variables(nb::handle graph) const {
+    nb::list operations;
+    for (const Node* variable : session_.uninitialized_variables()) {
+      operations.append(wrap(graph, *variable));
+    }
+    return operations;
   }
 
   void close() {
@@ -282,6 +291,7 @@ void bind(nb::module_& module) {
       .def(nb::init<const GraphHandle&, int, bool>())
       .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a)
       .def("describe", &SessionHandle::describe, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none())
+      .def("uninitialized_variables", &SessionHandle::uninitialized_variables)
       .def("close", &SessionHandle::close);
 }
 

@@ -2,8 +2,10 @@
 
 #include <unordered_set>
 
+#include "diagnose/feeds.h"
 #include "graph/explain.h"
 #include "graph/flow_context.h"
+#include "graph/op_def.h"
 #include "runtime/executor.h"
 
 namespace graphmill {
@@ -124,7 +126,12 @@ std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) 
   std::string key = key_of(signature);
   std::shared_ptr<const PreparedRun> prepared = state_->plans.find(key);
   if (!prepared) {
-    prepared = std::make_shared<const PreparedRun>(signature, state_->store);
+    try {
+      prepared = std::make_shared<const PreparedRun>(signature, state_->store);
+    } catch (Error& error) {
+      diagnose::relate_to_feeds(error, *state_->graph, signature, {});
+      throw;
+    }
     state_->plans.insert(std::move(key), prepared);
   }
   return prepared;
@@ -136,7 +143,12 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
   expect(prepared.store == &state_->store, "a prepared run serves the session that made it");
   check_feeds(prepared, feeds);
   Interruption interruption(options, state_->store.is_closed);
-  return execute(prepared, feeds, state_->store, interruption);
+  try {
+    return execute(prepared, feeds, state_->store, interruption);
+  } catch (Error& error) {
+    diagnose::relate_to_feeds(error, *state_->graph, prepared.signature, feeds);
+    throw;
+  }
 }
 
 std::vector<Tensor> Session::run(const std::vector<std::pair<Output, Tensor>>& feeds, const Outputs& fetches,
@@ -148,6 +160,17 @@ std::vector<Tensor> Session::run(const std::vector<std::pair<Output, Tensor>>& f
     values.push_back(value);
   }
   return run(*prepare(signature), values);
+}
+
+std::vector<const Node*> Session::uninitialized_variables() const {
+  std::vector<const Node*> variables;
+  for (int id = 0; id < state_->graph->node_count(); ++id) {
+    const Node& node = state_->graph->node(id);
+    if (has_role(node, OpRole::kVariable) && !state_->store.variable(node)->pin()) {
+      variables.push_back(&node);
+    }
+  }
+  return variables;
 }
 
 void Session::close() {

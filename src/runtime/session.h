@@ -40,6 +40,9 @@ class Session {
   std::vector<Tensor> run(const std::vector<std::pair<Output, Tensor>>& feeds, const Outputs& fetches,
                           const std::vector<const Node*>& targets = {});
 
+  // The graph's variables that hold no value here, in order of creation.
+  std::vector<const Node*> uninitialized_variables() const;
+
   // Frees the variables. Runs under way are cancelled, and later ones raise RuntimeError.
   void close();
 

@@ -88,7 +88,7 @@ def _as_numbers(objects: Array, value: Any, dtype: DType | None) -> Array:
     numbers = [element.value if isinstance(element, Dimension) else element for element in objects.flat]
     for element, number in zip(objects.flat, numbers):
         if not isinstance(number, _NUMBER_TYPES):
-            hint = " Use -1 or tf.shape for a size that is not known yet." if number is None else ""
+            hint = _size_fix(numbers) if number is None and objects.ndim == 1 else ""
             raise TypeError(f"Cannot make a tensor of {reprlib.repr(value)}: {element!r} is not a number.{hint}")
     array = np.array(numbers).reshape(objects.shape)
     if array.dtype.kind != "O":
@@ -96,6 +96,14 @@ def _as_numbers(objects: Array, value: Any, dtype: DType | None) -> Array:
     if dtype is None or dtype._kind not in "fc":
         raise TypeError(f"Cannot make a tensor of {reprlib.repr(value)}: it does not fit in 64 bits.")
     return array.astype(dtype.as_numpy_dtype)
+
+
+def _size_fix(sizes: list[Any]) -> str:
+    shown = [f"tf.shape(x)[{axis}]" if size is None else reprlib.repr(size) for axis, size in enumerate(sizes[:8])]
+    return (
+        "\nFix: a size that is None is known only in a run. Use -1 for it in tf.reshape, and elsewhere take it from "
+        f"the tensor x that has it:\n    [{', '.join(shown)}]"
+    )
 
 
 def _narrow(array: Array) -> Array:

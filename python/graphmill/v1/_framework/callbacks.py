@@ -17,6 +17,7 @@ from graphmill.v1._framework.typing import Array, TensorLike
 # The engine copies each array into a tensor of the dtype whose number stands beside it.
 Results = list[tuple[int, Array]]
 
+_MOST_LINES = 20
 _ERROR_CODES: dict[type[BaseException], int] = {
     ValueError: errors.INVALID_ARGUMENT,
     TypeError: errors.INVALID_ARGUMENT,
@@ -58,7 +59,10 @@ def from_failed_call(code: int, message: str, origin: int, cause: BaseException)
     drop_own_frames(cause)
     # The failure of a nested run spells out its own cause. With the chain, each level would double the text.
     account = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__, chain=False)).rstrip()
-    error = errors.from_engine(code, f"{message}\n{account}", origin)
+    lines, room = account.split("\n"), max(_MOST_LINES - message.count("\n") - 1, 3)
+    if len(lines) > room:  # The whole of it is shown with the cause.
+        lines[1 : len(lines) - room + 2] = ["  ..."]
+    error = errors.from_engine(code, "\n".join([message, *lines]), origin)
     error.__cause__ = cause
     return error
 

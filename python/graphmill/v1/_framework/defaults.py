@@ -54,10 +54,8 @@ def session_for(element: Any, session: Any, method: str) -> Any:
     if session is None:
         session = get_default_session()
     if session is None:
-        raise ValueError(
-            f"Cannot {method}() '{element.name}': there is no default session. "
-            f"Call it inside `with tf.Session():`, or pass one as {method}(session=sess)."
-        )
-    if session.graph is not element.graph:
-        raise ValueError(f"Cannot {method}() '{element.name}': it belongs to another graph than the session's.")
+        from graphmill.v1._mistakes.graphs import explain_no_session
+
+        raise ValueError(explain_no_session(element, method))
+    session.graph._require_own(element)
     return session

@@ -1,4 +1,4 @@
-"""What the keys of a feed_dict stand for, and why a value cannot be fed."""
+"""What the keys of a feed_dict stand for."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from graphmill.v1._framework.composite import CompositeTensor
-from graphmill.v1._framework.conversion import first_tensor_in, is_tensor
 from graphmill.v1._framework.graph import Graph
 from graphmill.v1._framework.tensor import Tensor
 
@@ -45,8 +44,14 @@ def _tensor_for(graph: Graph, key: Any) -> Tensor:
     try:
         tensor: Tensor = graph.as_graph_element(key, allow_operation=False)
     except (KeyError, TypeError, ValueError) as error:
-        raise TypeError(f"Cannot use {key!r} as a feed_dict key. {error.args[0]}") from None
+        raise TypeError(f"Cannot interpret feed_dict key as Tensor: {error.args[0]}{_shadowing(key)}") from None
     return tensor
+
+
+def _shadowing(key: Any) -> str:
+    if not isinstance(key, (int, float, np.generic, type(None))):
+        return ""
+    return f" The key is {key!r}.\nFix: if a value has taken the name of the placeholder, give one of the two another."
 
 
 def resolve_feeds(graph: Graph, keys: list[Any]) -> list[Tensor]:
@@ -59,30 +64,3 @@ def resolve_feeds(graph: Graph, keys: list[Any]) -> list[Tensor]:
                 f"Use tf.placeholder_with_default for a value that can be replaced.{tensor.op._origin()}"
             )
     return tensors
-
-
-def explain_refusal(tensor: Tensor, value: Any, cause: Exception | None) -> Exception:
-    """Returns the error for a value that does not convert, as `cause` says, or else has the wrong shape or range."""
-    target = f"'{tensor.name}', which is {tensor.dtype.base_dtype.name} of shape {tensor.shape}"
-    error_class: type[Exception] = ValueError
-    if is_tensor(value):
-        error_class = TypeError
-        problem = f"Cannot feed {value!r} to {target}: a fed value is an array or a number. Run the tensor first."
-    elif isinstance(value, (list, tuple)) and (inner := first_tensor_in(value)) is not None:
-        problem = f"Cannot feed a list that holds {inner!r} to {target}. Run the tensor first."
-    elif isinstance(value, int) and tensor.dtype.is_integer and not tensor.dtype.min <= value <= tensor.dtype.max:
-        error_class = TypeError
-        problem = f"Cannot feed {value} to {target}: it is out of that type's range."
-    elif cause is not None:
-        error_class = next((kind for kind in (TypeError, OverflowError) if isinstance(cause, kind)), ValueError)
-        problem = f"Cannot feed {_describe(value)} to {target}: {cause}"
-    else:
-        problem = f"Cannot feed value of shape {np.shape(value)} for Tensor '{tensor.name}', "
-        problem += f"which has shape {tensor.shape}."
-    return error_class(problem + tensor.op._origin())
-
-
-def _describe(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"an array of {value.dtype} and shape {value.shape}"
-    return reprlib.repr(value)

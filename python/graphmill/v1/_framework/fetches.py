@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import reprlib
 from collections.abc import Sequence
 from typing import Any, Callable, NamedTuple
 
@@ -38,7 +37,11 @@ register_composite_value(IndexedSlices, lambda parts: IndexedSlicesValue(*[*part
 def resolve_fetches(graph: Graph, leaves: list[Any]) -> list[Fetch]:
     """Returns what to compute for each object."""
     if graph.version == 0:
-        raise RuntimeError("The session's graph is empty. Was the model built in another graph, or after a reset?")
+        raise RuntimeError(
+            "The Session graph is empty. A session runs the graph that was the default when it was made, and the model "
+            "was built in another, or after a reset.\nFix: make the session after the model, or name the graph:"
+            "\n    tf.Session(graph=loss.graph)"
+        )
     return [_resolve(graph, leaf) for leaf in leaves]
 
 
@@ -59,12 +62,11 @@ def _element(graph: Graph, fetch: Any) -> Any:
     try:
         element = graph.as_graph_element(fetch)
     except TypeError:
-        raise TypeError(
-            f"Cannot fetch {reprlib.repr(fetch)}, of type {type(fetch).__name__}: a fetch is a tensor, an operation "
-            f"or the name of one. {_likely_cause(fetch)}"
-        ) from None
+        from graphmill.v1._mistakes.fetching import explain_unfetchable
+
+        raise TypeError(explain_unfetchable(graph, fetch)) from None
     except (KeyError, ValueError) as error:
-        raise ValueError(f"Cannot fetch {fetch!r}. {error.args[0]}") from None
+        raise ValueError(f"Fetch argument {fetch!r} cannot be interpreted as a Tensor. {error.args[0]}") from None
     if not graph.is_fetchable(element):
         raise ValueError(
             f"{element!r} is not fetchable: it was made inside a branch or a loop, or Graph.prevent_fetching marked "
@@ -72,16 +74,6 @@ def _element(graph: Graph, fetch: Any) -> Any:
             f"{graph._as_operation(element)._origin()}"
         )
     return element
-
-
-def _likely_cause(fetch: Any) -> str:
-    if fetch is None:
-        return "Is it the result of a function without `return`, or a gradient that does not exist?"
-    if hasattr(fetch, "element_spec"):
-        return "Fetch the result of an iterator's get_next(), as in dataset.make_one_shot_iterator().get_next()."
-    if callable(fetch):
-        return "Did you mean to call it?"
-    return "Did an earlier `x = sess.run(x)` replace the tensor with its value?"
 
 
 def rebuild(original: Any, keys: list[Any] | None, values: list[Any]) -> Any:

@@ -33,6 +33,14 @@ class Tape(NamedTuple):
     watches: list[tuple[Tensor, int]]  # Each with the id of the first node for which it counts.
 
 
+class Attempt(NamedTuple):
+    """A differentiation, as far as it takes to explain later why it gave None."""
+
+    ys: list[Tensor]
+    stops: list[Tensor]
+    tape: Tape | None
+
+
 @export("AggregationMethod")
 class AggregationMethod:
     """Ways to add up a tensor's gradients. They differ only in memory use, which the compiler plans here."""
@@ -130,6 +138,10 @@ def differentiate(
         sources, stops = [as_source(x) for x in xs], [as_source(stop) for stop in stops]
         found = _core.gradients(graph, ys, sources, seeds, stops, wants_zeros, _rules, _call_rule, tape)
         _apply_overrides(graph, first_node)
+        for source, gradient in zip(sources, found):
+            graph._fruitless_attempts.pop(source, None)
+            if gradient is None and ys:
+                graph._fruitless_attempts[source] = Attempt(ys, stops, tape)
         return found
 
 

@@ -41,6 +41,8 @@ class Graph:
         self._functions: list[object] = []  # Keeps alive the callbacks and gradient rules that its nodes name.
         self._function_variables: dict[str, list[Operation]] = {}  # Those that each traced function uses.
         self._leaks: dict[int, int] = {}  # From a node built outside all branches to what it takes from inside one.
+        self._fruitless_attempts: dict[Tensor, Any] = {}  # By x, the latest differentiation that gave None for it.
+        self._reset_at: str | None = None  # The line that replaced it as the default graph.
         self.seed: int | None = None
 
     @property
@@ -338,17 +340,16 @@ class Graph:
         """Returns a context in which new operations go into the graph that encloses all functions being traced."""
         return contextlib.nullcontext()
 
-    def _require_own(self, element: Tensor | Operation) -> None:
+    def _require_own(self, element: Tensor | Operation, own: Tensor | Operation | None = None) -> None:
         if element._graph is not self:
             if self.building_function or element._graph.building_function:
                 raise ValueError(
                     f"{element!r} belongs to another graph. A function such as that of Dataset.map has its own: it "
                     "can take tensors from the graph around it, but not operations, and gives back only its result."
                 )
-            raise ValueError(
-                f"{element!r} belongs to another graph. Was it made before tf.reset_default_graph(), "
-                "or outside the graph's `with graph.as_default():` block?"
-            )
+            from graphmill.v1._mistakes.graphs import explain_foreign
+
+            raise ValueError(explain_foreign(element, self, own))
 
     def _check_not_finalized(self) -> None:
         if self.finalized:
@@ -396,6 +397,7 @@ def reset_default_graph() -> None:
         raise AssertionError(
             "Cannot reset the default graph inside `with graph.as_default():` or `with tf.Session():`."
         )
+    _global_graph._reset_at = _core.current_place()
     _global_graph = Graph()
 
 
@@ -406,7 +408,7 @@ def graph_of(values: Iterable[Any]) -> Graph:
     """
     if stacks.graphs and stacks.graphs[-1].building_function:
         return stacks.graphs[-1]
-    graph = None
+    first = None
     for value in values:
         element = value
         if not isinstance(value, (Tensor, Operation)):
@@ -416,8 +418,8 @@ def graph_of(values: Iterable[Any]) -> Graph:
                 element = value._as_graph_element()
             if not isinstance(element, (Tensor, Operation)):
                 continue
-        if graph is None:
-            graph = element._graph
-        elif element._graph is not graph:
-            graph._require_own(element)
-    return graph or get_default_graph()
+        if first is None:
+            first = element
+        elif element._graph is not first._graph:
+            first._graph._require_own(element, first)
+    return get_default_graph() if first is None else first._graph

@@ -12,11 +12,11 @@ from graphmill import _core
 from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
 from graphmill.v1._framework.defaults import pushed, stacks
-from graphmill.v1._framework.errors import NotFoundError, attach_operation
+from graphmill.v1._framework.errors import FailedPreconditionError, NotFoundError, attach_operation
 from graphmill.v1._framework.feeds import flatten_feeds
 from graphmill.v1._framework.fetches import resolve_fetches
 from graphmill.v1._framework.graph import Graph, get_default_graph
-from graphmill.v1._framework.tracebacks import drop_own_frames
+from graphmill.v1._framework.tracebacks import add_place, drop_own_frames
 
 _Self = TypeVar("_Self", bound="Session")
 
@@ -83,11 +83,19 @@ class Session:
         """
         try:
             if self._closed:
-                raise RuntimeError("Attempted to use a closed Session. Has its `with` block ended?")
+                raise RuntimeError(
+                    "Attempted to use a closed Session. The end of its `with` block closes it, and frees its variables."
+                    "\nFix: run inside the block, or keep the session open:\n    sess = tf.Session()"
+                )
             timeout_ms = self._timeout_ms if options is None else self._timeout_for(options)
             return self._engine.run(self._graph, fetches, feed_dict, timeout_ms)
         except Exception as error:
             attach_operation(error, self._graph)
+            if isinstance(error, FailedPreconditionError):
+                from graphmill.v1._mistakes.initialization import add_advice
+
+                add_advice(error, self)
+            add_place(error)
             drop_own_frames(error)
             raise
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Callable
-
-import numpy as np
 
 from graphmill.v1._exports import export
 from graphmill.v1._framework.attrs import encode_shape
@@ -13,7 +10,7 @@ from graphmill.v1._framework.defaults import session_for
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.tracebacks import entry_point
-from graphmill.v1._framework.typing import Array, ShapeLike, TensorLike
+from graphmill.v1._framework.typing import ShapeLike, TensorLike
 
 if TYPE_CHECKING:
     from graphmill.v1._framework.graph import Graph
@@ -23,18 +20,13 @@ INDEX_BITS = 32  # A tensor's key is its node's id, followed by this many bits o
 
 
 class TensorOperators:
-    """The base of Tensor and Variable. The modules that define ops give it their operators."""
+    """The base of Tensor and Variable. The modules that define ops give it their operators.
+
+    What neither can do, such as being a number, is in refusals.py.
+    """
 
     # Makes `array + tensor` the tensor's business, not that of each of the array's elements.
     __array_priority__ = 100
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
-        # Programs keep tensors in arrays of objects, and apply np.sum to lists of them.
-        if dtype is not None and np.dtype(dtype).kind != "O":
-            raise ValueError(f"{self!r} has no value until it is run. Pass it to Session.run to get an array.")
-        holder = np.empty((), dtype=object)
-        holder[()] = self
-        return holder
 
     if TYPE_CHECKING:
 
@@ -144,15 +136,6 @@ class Tensor(TensorOperators):
     def _rank(self) -> int | None:
         dims = self._shape_tuple()
         return None if dims is None else len(dims)
-
-    def __iter__(self) -> Iterator[Tensor]:
-        raise TypeError(f"Cannot iterate over {self!r}, which has no value until it is run. Use tf.unstack.")
-
-    def __bool__(self) -> bool:
-        raise TypeError(
-            f"Cannot use {self!r} as a Python bool, since it has no value until it is run. "
-            "Use tf.cond or tf.where to choose by its value, or `is not None` to see whether it was given."
-        )
 
     def __copy__(self) -> Tensor:
         return self

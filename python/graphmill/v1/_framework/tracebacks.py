@@ -7,6 +7,7 @@ import functools
 import os
 import sys
 import warnings
+from collections.abc import Iterable
 from typing import Any, Callable, TypeVar, cast
 
 from graphmill._tracebacks import _PACKAGE_FOLDER
@@ -38,6 +39,22 @@ def warn_of_trap(message: str) -> None:
     warnings.warn(message, TrapWarning, stacklevel=level)
 
 
+def add_place(error: Exception, arguments: Iterable[Any] = ()) -> None:
+    """Adds the program's line and the tensors of its call to an error of ours that is about to reach it."""
+    if type(error) not in (TypeError, ValueError) or [type(arg) for arg in error.args] != [str]:
+        return
+    entry = error.__traceback__
+    caller = None if entry is None else entry.tb_frame.f_back
+    while entry is not None and entry.tb_next is not None:
+        entry = entry.tb_next
+    if entry is None or caller is None:
+        return
+    if is_own_file(entry.tb_frame.f_code.co_filename) and not is_own_file(caller.f_code.co_filename):
+        from graphmill.v1._mistakes.calls import locate
+
+        locate(error, arguments)
+
+
 def entry_point(function: _Function) -> _Function:
     """Marks a function that programs call: what it raises reaches them without our frames, even if they catch it."""
 
@@ -46,6 +63,7 @@ def entry_point(function: _Function) -> _Function:
         try:
             return function(*args, **kwargs)
         except Exception as error:
+            add_place(error, (*args, *kwargs.values()))
             drop_own_frames(error)
             raise
 

@@ -16,6 +16,7 @@ from graphmill.v1._framework.graph import Graph, get_default_graph, graph_of
 from graphmill.v1._framework.scopes import init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import as_shape
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike
 from graphmill.v1._layers.identifiers import FunctionOrName, as_initializer, as_regularizer
 from graphmill.v1._layers.input_spec import check_inputs
@@ -150,6 +151,7 @@ class BaseLayer:
             """Computes the layer's output."""
             return inputs
 
+    @entry_point
     def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """Builds the layer if this is its first call, and returns its output."""
         with graph_of(nest.flatten(inputs)).as_default():

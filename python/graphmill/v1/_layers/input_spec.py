@@ -66,7 +66,9 @@ def check_inputs(layer_name: str, input_spec: Any, inputs: Any) -> None:
     for position, (spec, tensor) in enumerate(zip(specs, tensors)):
         demand = None if spec is None else _unmet_demand(spec, tensor)
         if demand is not None:
+            from graphmill.v1._mistakes.shapes import fit_input
+
             raise ValueError(
-                f"Input {position} of layer {layer_name} must {demand}, but '{tensor.name}' is "
-                f"{tensor.dtype.base_dtype.name} with shape {tensor.shape}."
+                f"Input {position} of layer {layer_name} is incompatible with the layer: it must {demand}, but "
+                f"'{tensor.name}' is {tensor.dtype.base_dtype.name} with shape {tensor.shape}.{fit_input(spec, tensor)}"
             )

@@ -12,6 +12,7 @@ from graphmill.v1._framework import nest
 from graphmill.v1._framework.graph import get_default_graph, graph_of
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike
 from graphmill.v1._layers.base import BaseLayer, default_layer_name, numbered_layer_name
 from graphmill.v1._variables.partitioned_variable import PartitionedVariable
@@ -62,6 +63,7 @@ class Layer(BaseLayer):
             raise ValueError(f"Layer {self.name} has no variable scope until its first call.")
         return str(self._scope.name)
 
+    @entry_point
     def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """Returns the layer's output. At the first call, the keyword `scope` chooses its variable scope."""
         with graph_of(nest.flatten(inputs)).as_default():

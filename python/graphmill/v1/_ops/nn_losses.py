@@ -31,7 +31,10 @@ def _convert_pair(labels: TensorLike, logits: TensorLike) -> tuple[Tensor, Tenso
     scores = convert_to_tensor(logits, name="logits")
     targets = convert_to_tensor(labels, name="labels")
     if not targets.shape.is_compatible_with(scores.shape):
-        raise ValueError(f"logits and labels must have the same shape ({scores.shape} vs {targets.shape}).")
+        from graphmill.v1._mistakes.shapes import fit_labels
+
+        shapes = f"{scores.shape} vs {targets.shape}"
+        raise ValueError(f"logits and labels must have the same shape ({shapes}).{fit_labels(targets, scores)}")
     return targets, scores
 
 

@@ -46,9 +46,12 @@ def require_known_depth(inputs: Tensor, leading_axes: Sequence[str]) -> None:
     """Raises ValueError unless the inputs have more axes than these, and all the others have known extents."""
     depth = inputs.shape[len(leading_axes) :]
     if not depth.ndims or not depth.is_fully_defined():
+        from graphmill.v1._mistakes.shapes import fit_rank
+
         raise ValueError(
             f"A recurrent network's inputs need the shape [{', '.join(leading_axes)}, depth, ...], with all but the "
             f"{' and '.join(leading_axes)} known, but '{inputs.name}' has shape {inputs.shape}."
+            + fit_rank(inputs, len(leading_axes) + 1)
         )
 
 

@@ -84,11 +84,7 @@ class Optimizer:
             grad_loss=grad_loss,
         )
         if all(gradient is None for gradient, _ in pairs):
-            raise ValueError(
-                f"No gradients provided for any variable: the loss {loss} does not depend on "
-                f"{[variable.name for _, variable in pairs]}, or only through ops without a gradient, such as argmax, "
-                "round, a comparison or a cast to integers."
-            )
+            raise _no_gradients(pairs)
         return self.apply_gradients(pairs, global_step=global_step, name=name)
 
     @entry_point
@@ -111,7 +107,12 @@ class Optimizer:
         self._assert_valid_dtypes([loss] if grad_loss is None else [loss, grad_loss])
         variables = tf.trainable_variables() if var_list is None else nest.flatten(var_list)
         if not variables:
-            raise ValueError("No variables to optimize.")
+            raise ValueError(
+                "No variables to optimize: "
+                + ("the default graph has no trainable variable." if var_list is None else "var_list is empty.")
+                + "\nFix: make the weights with tf.Variable or a layer, in this graph. To see what a scope can match:"
+                "\n    print([v.name for v in tf.trainable_variables()])"
+            )
         gradients = tf.gradients(
             loss,
             variables,
@@ -133,7 +134,7 @@ class Optimizer:
             raise ValueError("No variables provided. If they came from zip(), an earlier loop may have used it up.")
         pairs = [(gradient, variable) for gradient, variable in given if gradient is not None]
         if not pairs:
-            raise ValueError(f"No gradients provided for any variable: {[variable.name for _, variable in given]}.")
+            raise _no_gradients(given)
         for _, variable in pairs:
             if not isinstance(variable, tf.Variable):
                 raise NotImplementedError(f"An optimizer can update only variables, and {variable!r} is not one.")
@@ -234,9 +235,17 @@ class Optimizer:
     def _assert_valid_dtypes(self, tensors: Iterable[Any]) -> None:
         valid = self._valid_dtypes()
         for tensor in tensors:
+            if not hasattr(getattr(tensor, "dtype", None), "base_dtype"):
+                raise AttributeError(
+                    f"The loss must be a tensor, but is of type {type(tensor).__name__}. A number has no way back "
+                    "to the variables.\nFix: build the loss with tf ops alone, without sess.run, eval() or NumPy."
+                )
             if tensor.dtype.base_dtype not in valid:
                 names = ", ".join(sorted(dtype.name for dtype in valid))
-                raise ValueError(f"{tensor.name} is {tensor.dtype.base_dtype.name}, but the optimizer needs {names}.")
+                raise ValueError(
+                    f"Invalid type {tensor.dtype.base_dtype.name} for {tensor.name}: the optimizer needs {names}."
+                    "\nFix: compute it in floats from the variables on, since no gradient passes a cast from integers."
+                )
 
     def _call_if_callable(self, param: Any) -> Any:
         return param() if callable(param) else param
@@ -282,3 +291,9 @@ class Optimizer:
 
     def _non_slot_variables(self) -> Iterable[Any]:
         return self._non_slot_dict.values()
+
+
+def _no_gradients(pairs: list[tuple[Any, Any]]) -> ValueError:
+    from graphmill.v1._mistakes.gradients import explain_all_none
+
+    return ValueError(explain_all_none([variable for _, variable in pairs]))

@@ -8,6 +8,7 @@ from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.graph import graph_of
 from graphmill.v1._framework.operation import Operation
+from graphmill.v1._framework.refusals import refuse_bool
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import as_shape
@@ -83,8 +84,7 @@ class ResourceVariable(Variable):
         """Returns a scalar that says whether the variable has a value."""
         return self._read("VarIsInitializedOp", name=name)
 
-    def __bool__(self) -> NoReturn:
-        raise TypeError("A resource variable is not a Python bool. Test `is not None`, or branch with tf.cond.")
+    __bool__ = refuse_bool
 
     def _refuse_in_place(self, _other: object) -> NoReturn:
         raise RuntimeError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import importlib
 import inspect
 from collections.abc import Collection
 from typing import Any, Callable, Union
@@ -87,7 +88,7 @@ class VariableStore:
         if name in self._variables:
             return self._share(name, wanted_shape, wanted_dtype, reuse, partitions)
         if reuse is True:
-            raise ValueError(self._explain_missing(name))
+            raise ValueError(_sharing().explain_missing(name, self._variables))
         make = functools.partial(
             self._make,
             regularizer=regularizer,
@@ -125,31 +126,27 @@ class VariableStore:
         variable = self._variables[name]
         is_partitioned = isinstance(variable, PartitionedVariable)
         if reuse is False:
-            op = (next(iter(variable)) if is_partitioned else variable).op
-            made_at = "".join(f", made at {file}:{line}" for file, line, *_ in op.traceback[-1:])
-            raise ValueError(
-                f"Variable {name} already exists{made_at}. To share it, open its variable_scope with reuse=True or "
-                "reuse=tf.AUTO_REUSE; to build the model afresh, call tf.reset_default_graph() first."
-            )
+            raise ValueError(_sharing().explain_taken(name, variable))
         if not shape.is_compatible_with(variable.shape):
-            raise ValueError(f"Trying to share variable {name} with shape {shape}, but it has shape {variable.shape}.")
+            raise _unshareable(name, variable, f"shape {shape}", f"shape {variable.shape}")
         if dtype != variable.dtype.base_dtype:
-            raise ValueError(
-                f"Trying to share variable {name} as {dtype.name}, but it holds {variable.dtype.base_dtype.name}."
-            )
+            raise _unshareable(name, variable, f"dtype {dtype.name}", f"dtype {variable.dtype.base_dtype.name}")
         found = variable._get_partitions() if is_partitioned else "none"
         if partitions is not None and partitions != found:
             raise ValueError(f"Trying to reuse variable {name} with partitions {partitions}, but it has {found}.")
         return variable
 
-    def _explain_missing(self, name: str) -> str:
-        import difflib
 
-        closest = difflib.get_close_matches(name, self._variables, n=1)
-        return (
-            f"Variable {name} does not exist, or was not created with tf.get_variable(), and its scope has reuse=True. "
-            "With reuse=tf.AUTO_REUSE it would be created."
-        ) + (f" The closest name is {closest[0]}." if closest else "")
+def _sharing() -> Any:
+    return importlib.import_module("graphmill.v1._mistakes.sharing")
+
+
+def _unshareable(name: str, variable: Any, wanted: str, found: str) -> ValueError:
+    return ValueError(
+        f"Trying to share variable {name}, but specified {wanted} and found {found}.{_sharing().first_made(variable)}"
+        "\nFix: give both uses inputs of one size and dtype, or give the second a variable of its own:"
+        '\n    with tf.variable_scope("another_name"):'
+    )
 
 
 def _initial_value_of_part(info: SaveSliceInfo, dtype: DType, initializer: Any) -> tuple[Any, DType | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from typing import Any, Union
 
 from graphmill import v1 as tf
@@ -24,7 +25,10 @@ def _update(op_type: str, ref: Assignable, *inputs: TensorLike, name: str | None
     if isinstance(ref, Tensor) and ref.dtype != ref.dtype.base_dtype:
         return apply_op(op_type, ref, *inputs, name=name, **attrs)
     # The class that TensorFlow raises here, since it falls back on a method of `ref`.
-    raise AttributeError(f"{op_type} can only change a tf.Variable, but it was given {ref!r}.")
+    from graphmill.v1._mistakes.assignments import not_a_variable
+
+    method = re.sub(r"\B(?=[A-Z])", "_", op_type).lower()
+    raise AttributeError(not_a_variable(ref, f"'{type(ref).__name__}' object has no attribute '{method}'."))
 
 
 @export("assign")
@@ -37,7 +41,7 @@ def assign(
 ) -> Any:
     """Sets `ref` to `value`. With `validate_shape=False` a reference variable takes on the value's shape."""
     # The slices of a variable and resource variables come with an assignment of their own.
-    if hasattr(ref, "assign") and ref.dtype == ref.dtype.base_dtype:
+    if not getattr(getattr(ref, "dtype", None), "_is_ref_dtype", False) and hasattr(ref, "assign"):
         return ref.assign(value, name=name)
     return _update("Assign", ref, value, name=name, validate_shape=validate_shape, use_locking=use_locking)
 

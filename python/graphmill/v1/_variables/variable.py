@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Collection, Iterator
-from typing import Any, Callable, NoReturn
+from collections.abc import Collection
+from typing import Any, Callable
 
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
@@ -15,6 +15,7 @@ from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.operation import Operation
+from graphmill.v1._framework.refusals import refuse_variable_iteration
 from graphmill.v1._framework.scopes import init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor, TensorOperators
 from graphmill.v1._framework.tensor_shape import TensorShape
@@ -326,8 +327,7 @@ class Variable(TensorOperators):
             begin, end, strides, masks = slice_arguments(key)
             return strided_slice(self.value(), begin, end, strides, var=self, name=scope, **masks)
 
-    def __iter__(self) -> Iterator[NoReturn]:
-        raise TypeError("A Variable is not iterable. Index it, or split it with tf.unstack.")
+    __iter__ = refuse_variable_iteration
 
     def __repr__(self) -> str:
         return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}>"

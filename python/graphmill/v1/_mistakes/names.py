@@ -1,0 +1,100 @@
+"""Finds what the running program calls an object, so that a fix can be pasted in as it is."""
+
+from __future__ import annotations
+
+import itertools
+import linecache
+import sys
+from collections.abc import Iterator
+from types import FrameType, ModuleType
+from typing import Any, Callable
+
+from graphmill import _core
+from graphmill.v1._framework.tensor import Tensor, TensorOperators
+from graphmill.v1._framework.tracebacks import is_own_file
+
+_MOST_FRAMES = 4
+_MOST_ITEMS = 64  # A longer list or dict holds data, and is not searched.
+
+
+def user_frames() -> Iterator[FrameType]:
+    """Yields the program's innermost few frames, up to its top level."""
+    frame: FrameType | None = sys._getframe()
+    count = 0
+    while frame is not None and count < _MOST_FRAMES:
+        if not is_own_file(frame.f_code.co_filename):
+            yield frame
+            count += 1
+            if frame.f_code.co_name == "<module>":
+                return
+        frame = frame.f_back
+
+
+def lines_so_far(frame: FrameType) -> list[str]:
+    """Returns a frame's source file, up to and with the line that it is running."""
+    return linecache.getlines(frame.f_code.co_filename)[: frame.f_lineno]
+
+
+def _public(names: dict[Any, Any]) -> list[tuple[str, Any]]:
+    # A notebook keeps its cells' results in _, _1 and Out.
+    return [(name, value) for name, value in list(names.items()) if _is_name(name) and name[0] != "_" and name != "Out"]
+
+
+def _is_name(name: object) -> bool:
+    return type(name) is str and name.isidentifier()
+
+
+def _members(name: str, owner: Any) -> list[tuple[str, Any]]:
+    """Looks one step into an object, without running any code of the program's."""
+    kind = type(owner)
+    if kind in (list, tuple, dict):
+        if len(owner) > _MOST_ITEMS:
+            return []
+        items = list(owner.items() if kind is dict else enumerate(owner))
+        return [(f"{name}[{key!r}]", value) for key, value in items if type(key) in (str, int)]
+    if issubclass(kind, (ModuleType, type)) or str(kind.__module__).startswith("graphmill."):
+        return []
+    try:
+        attributes = list(object.__getattribute__(owner, "__dict__").items())
+    except AttributeError:
+        return []
+    return [(f"{name}.{key}", value) for key, value in attributes if _is_name(key)]
+
+
+def _live_names() -> Iterator[tuple[str, Any]]:
+    for frame in user_frames():
+        plain = _public({**frame.f_globals, **frame.f_locals})
+        yield from plain
+        yield from itertools.chain.from_iterable(itertools.starmap(_members, plain))
+
+
+def name_where(matches: Callable[[Any], bool], otherwise: str) -> str:
+    """Returns an expression for the first object of the program that matches."""
+    return next((name for name, value in _live_names() if matches(value)), otherwise)
+
+
+def name_of(value: Any, otherwise: str) -> str:
+    """Returns an expression for a tensor, a variable or any other object of the program."""
+    if isinstance(value, TensorOperators):
+        return _core.name_in_program(tensor_of(value)) or otherwise
+    return name_where(lambda candidate: candidate is value, otherwise)
+
+
+def session_name() -> str:
+    """Returns what the program calls its session."""
+    from graphmill.v1._framework.session import Session
+
+    return name_where(lambda candidate: issubclass(type(candidate), Session), "sess")
+
+
+def tensor_of(value: Any) -> Tensor:
+    """Returns a tensor itself, or a variable's reference or handle."""
+    tensor: Tensor = getattr(value, "_source", value)
+    return tensor
+
+
+def named_tensors() -> Iterator[tuple[str, Tensor]]:
+    """Yields the tensors and variables that the program has names for. The engine's messages ask for them."""
+    for name, value in _live_names():
+        if issubclass(type(value), TensorOperators) and isinstance(tensor := tensor_of(value), Tensor):
+            yield name, tensor
