@@ -1,5 +1,7 @@
 #include "diagnose/feeds.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,6 +16,7 @@ namespace {
 
 using Nodes = std::vector<const Node*>;
 
+constexpr std::string_view kFix = "\nFix: ";
 constexpr size_t kMostLines = 20;
 constexpr size_t kMostStepsShown = 6;
 constexpr size_t kMostOthersShown = 3;
@@ -108,9 +111,7 @@ std::string likely_cause(const Node& placeholder, const Nodes& path, const Signa
   return "";
 }
 
-std::string feed_key(const Node& placeholder) {
-  return name_in_program(placeholder.output(), text("'", placeholder.output().name(), "'"));
-}
+std::string feed_key(Output tensor) { return name_in_program(tensor, text("'", tensor.name(), "'")); }
 
 std::string explain_missing(const Node& placeholder, const Signature& signature) {
   const Nodes needed = compile::prune(signature);
@@ -119,13 +120,13 @@ std::string explain_missing(const Node& placeholder, const Signature& signature)
   std::string message = text("You must feed a value for placeholder tensor '", placeholder.name, "' with dtype ",
                              info.dtype, " and shape ", info.shape, ".", place_line("  declared at ", placeholder),
                              path_lines(path), likely_cause(placeholder, path, signature, needed));
-  std::string entries = feed_key(placeholder) + ": ...";
+  std::string entries = feed_key(placeholder.output()) + ": ...";
   size_t others = 0;
   for (const Node* node : needed) {
     if (node != &placeholder && has_role(*node, OpRole::kPlaceholder) && ++others <= kMostOthersShown) {
       const std::string place = place_of(*node);
       message += text("\nNor is '", node->name, "' fed", place.empty() ? "." : ", declared at ", place);
-      entries += text(", ", feed_key(*node), ": ...");
+      entries += text(", ", feed_key(node->output()), ": ...");
     }
   }
   if (others > kMostOthersShown) {
@@ -136,28 +137,65 @@ std::string explain_missing(const Node& placeholder, const Signature& signature)
               signature.feeds.empty() ? "" : "..., ", entries, "}");
 }
 
-// The feeds from which a failed op's inputs were computed. Those that it takes itself are in the message already.
-void add_feed_lines(std::string& message, const Node& failed, const Signature& signature,
-                    std::span<const Tensor> values) {
+struct Feed {
+  Output tensor;
+  const Tensor* value;
+};
+
+// The feeds of open shape that a failed op takes, or from which its inputs were computed.
+std::vector<Feed> feeds_behind(const Node& failed, const Signature& signature, std::span<const Tensor> values) {
+  Nodes nodes = compile::prune({.feeds = signature.feeds, .fetches = failed.inputs});
+  nodes.push_back(&failed);
   std::unordered_set<int64_t> taken;
-  for (const Node* node : compile::prune({.feeds = signature.feeds, .fetches = failed.inputs})) {
+  for (const Node* node : nodes) {
     for (Output input : node->inputs) {
       taken.insert(input.key());
     }
   }
-  const size_t used = std::ranges::count(message, '\n') + 1;
-  size_t room = std::min(kMostLines - std::min(used, kMostLines), kMostOthersShown);
-  std::string lines;
-  for (size_t i = 0; i < values.size() && room > 0; ++i) {
-    const Output feed = signature.feeds[i];
-    if (taken.contains(feed.key()) && !feed.shape().is_full() && std::ranges::count(failed.inputs, feed) == 0) {
-      const std::string place = place_of(*feed.node);
-      lines += text("\n  fed '", feed.name(), "' ", feed.dtype(), values[i].dims(),
-                    place.empty() ? "" : ", declared at ", place);
-      --room;
+  std::vector<Feed> feeds;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (taken.contains(signature.feeds[i].key()) && !signature.feeds[i].shape().is_full()) {
+      feeds.push_back({signature.feeds[i], &values[i]});
     }
   }
-  message.insert(std::min(message.find("\nFix: "), message.size()), lines);
+  return feeds;
+}
+
+// A complaint about shapes that quotes the number of rows fed is most often about the size of the batch.
+std::string batch_fix(const std::string& complaint, std::vector<Feed> feeds) {
+  std::erase_if(feeds, [&complaint](const Feed& feed) {
+    return feed.value->rank() == 0 || !RE2::PartialMatch(complaint, text(R"(\[)", feed.value->dims()[0], R"([],])"));
+  });
+  if (feeds.empty()) {
+    return "";
+  }
+  auto rows = [](const Feed& feed) { return feed.value->dims()[0]; };
+  const std::string name = name_in_program(feeds[0].tensor, "x");
+  for (const Feed& other : feeds) {
+    if (rows(other) != rows(feeds[0])) {
+      return text("\nFix: feed the same number of rows to ", feed_key(feeds[0].tensor), " and ", feed_key(other.tensor),
+                  ", not ", rows(feeds[0]), " and ", rows(other), ".");
+    }
+  }
+  return text("\nFix: if the program has a fixed size in place of the ", rows(feeds[0]),
+              " rows that were fed, take it ", "from the feed:\n    tf.shape(", name, ")[0]");
+}
+
+void add_feed_lines(std::string& message, const Node& failed, const std::vector<Feed>& feeds) {
+  auto room = [&message] { return kMostLines - std::min<size_t>(std::ranges::count(message, '\n') + 1, kMostLines); };
+  if (message.find(kFix) == std::string::npos && room() >= 2) {
+    message += batch_fix(message.substr(0, message.find('\n')), feeds);
+  }
+  size_t shown = 0;
+  for (const auto& [tensor, value] : feeds) {
+    // Those that the op takes itself are in the message already.
+    if (std::ranges::count(failed.inputs, tensor) == 0 && room() > 0 && ++shown <= kMostOthersShown) {
+      const std::string place = place_of(*tensor.node);
+      message.insert(std::min(message.find(kFix), message.size()),
+                     text("\n  fed '", tensor.name(), "' ", tensor.dtype(), value->dims(),
+                          place.empty() ? "" : ", declared at ", place));
+    }
+  }
 }
 
 }  // namespace
@@ -171,7 +209,7 @@ void relate_to_feeds(Error& error, const Graph& graph, const Signature& signatur
   if (has_role(failed, OpRole::kPlaceholder)) {
     error.message = explain_missing(failed, signature);
   } else if (!values.empty()) {
-    add_feed_lines(error.message, failed, signature, values);
+    add_feed_lines(error.message, failed, feeds_behind(failed, signature, values));
   }
 }
 

@@ -16,7 +16,7 @@ from graphmill.v1._mistakes.wording import fix, here
 
 def explain_unfetchable(graph: Graph, fetch: Any) -> str:
     """Returns the message for a fetch that is no part of a graph."""
-    shown = " ".join(reprlib.repr(fetch).split())
+    shown = " ".join(reprlib.repr(fetch.item() if isinstance(fetch, np.generic) else fetch).split())
     return (
         f"Fetch argument {shown} has invalid type {type(fetch)}: a fetch is a tensor, an operation or the name of one."
         f"{here()}{_likely_cause(graph, fetch)}"

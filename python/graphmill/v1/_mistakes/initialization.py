@@ -79,7 +79,7 @@ def _advice(missing: list[Operation], graph: Any, sess: str) -> str:
     cause = ""
     if filled and max(op._id for op in filled) < missing[0]._id:
         cause = "\nAn initializer or a Saver covers only the variables that existed when it was made."
-    spare = f"initialise just these, which spares the {len(filled)} that were restored or initialised"
+    spare = "initialise just these, which spares whatever was restored or trained"
     names = [name_of(op._variable, "") for op in missing[: _MOST_NAMES_IN_CODE + 1]]
     if all(names) and len(set(names)) == len(names) <= _MOST_NAMES_IN_CODE:
         return cause + fix(spare, f"{sess}.run(tf.variables_initializer([{', '.join(names)}]))")

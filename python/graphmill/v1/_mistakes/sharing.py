@@ -55,18 +55,19 @@ def explain_missing(name: str, variables: Mapping[str, Any]) -> str:
     message = (
         f"Variable {name} does not exist, or was not created with tf.get_variable(), and its scope has reuse=True."
     )
-    graph = get_default_graph()
+    graph, leaf = get_default_graph(), name.rpartition("/")[2]
     node = graph._core.find_node(name)
     if node is not None and (plain := graph._operation(node)._variable) is not None:
         return f"{message} One that tf.Variable makes cannot be shared by name.{made_at(plain)}{here()}" + fix(
-            "make it with get_variable", f"tf.get_variable({name.rpartition('/')[2]!r}, initializer=initial_value)"
+            "make it with get_variable", f"tf.get_variable({leaf!r}, initializer=initial_value)"
         )
-    if any(name.endswith(f"{known}/{name.rpartition('/')[2]}") for known in variables):
+    if any(name.endswith(f"{known}/{leaf}") for known in variables):
         return f"{message} It is a slot that an optimizer or a moving average must make.{here()}" + fix(
             "do that outside the scope. reuse_variables() lasts until its block ends, so give it one",
             "with tf.variable_scope(tf.get_variable_scope(), reuse=True):",
         )
-    for closest in difflib.get_close_matches(name, variables, n=1):
+    namesakes = [known for known in variables if known.rpartition("/")[2] == leaf]
+    for closest in difflib.get_close_matches(name, namesakes or variables, n=1, cutoff=0 if namesakes else 0.6):
         message += f" The closest name is {closest}.{made_at(_first_part(variables[closest]))}"
     return (
         message
