@@ -98,6 +98,9 @@ const Node& Graph::State::append(Node& draft) {
     invalid("the graph already has a node of this name.");
   }
   draft.id = static_cast<int>(nodes.size());
+  if (std::exchange(latest_builder, std::this_thread::get_id()) != std::this_thread::get_id()) {
+    latest_builders_first_node = draft.id;
+  }
   const Node* old_address = &draft;  // A variable's own output refers to it.
   Node& node = nodes.emplace_back(std::move(draft));
   for (OutputInfo& output : node.outputs) {

@@ -4,6 +4,8 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
+#include <thread>
 #include <tuple>
 #include <unordered_map>
 
@@ -24,6 +26,8 @@ struct Graph::State {
   std::unordered_map<std::string, int> name_counts;  // In lower case.
   std::deque<Function> functions;
   bool is_finalized = false;
+  std::thread::id latest_builder;
+  int latest_builders_first_node = 0;  // That thread alone has added the nodes from this one on.
 
   // Moves a checked node in, unless its name is taken.
   const Node& append(Node& draft);
@@ -56,6 +60,16 @@ class FlowBuilder {
   void loosen_shape(Output entered, const Shape& invariant);
   void close_back_edge(const Node& merge, Output next_iteration);
   Replay* exchange_replay(const FlowContext* loop, Replay* replay);
+
+  struct Mark {
+    int node_count = 0;
+    size_t function_count = 0;
+    std::set<const FlowContext*> contexts;
+  };
+  Mark mark() const;
+  // Removes what has been added since, which the caller must have shown to nobody. If another thread has added nodes
+  // meanwhile, all stay.
+  void roll_back(const Mark& mark);
 
  private:
   static void require_visible(const Node& node, const FlowContext* own, const FlowContext* context);

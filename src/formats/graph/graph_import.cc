@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formats/graph/importer.h"
+#include "graph/graph_state.h"
 
 namespace graphmill::formats {
 namespace {
@@ -26,6 +27,7 @@ void check_requests(const GraphRecord& file, const NodeImporter& importer, const
 }  // namespace
 
 Outputs import_graph(const GraphRecord& file, Graph& graph, const ImportOptions& options) {
+  const FlowBuilder::Mark before = FlowBuilder(graph).mark();
   try {
     Import import{.library = file.library, .root = graph, .differentiate = options.differentiate};
     for (const Function* function : all_functions(graph)) {
@@ -40,6 +42,8 @@ Outputs import_graph(const GraphRecord& file, Graph& graph, const ImportOptions&
     }
     return found;
   } catch (Error& error) {
+    FlowBuilder(graph).roll_back(before);
+    error.origin = kNoOrigin;
     if (error.code == ErrorCode::kInvalidArgument || error.code == ErrorCode::kTypeError) {
       error.code = ErrorCode::kValueError;
     }

@@ -24,7 +24,7 @@ struct ImportOptions {
 };
 
 // Returns what is `wanted`. Calls of functions, If, Case and While become the nodes of their functions, followed by one
-// with the call's name and outputs. Raises ValueError.
+// with the call's name and outputs. Raises ValueError, and then leaves no node behind.
 Outputs import_graph(const GraphRecord& file, Graph& graph, const ImportOptions& options);
 
 // What a node of a file, or a call, has become.
