@@ -10,7 +10,15 @@ from tensorflow.core.framework.op_def_pb2 import OpList
 from tensorflow.python.framework import op_def_registry
 
 # These came after TensorFlow 1.14. No function that it has builds one.
-LATER_OPS = {"MapAndBatchDatasetV2", "Ndtri", "StringNGrams", "UnsortedSegmentJoin"}
+LATER_OPS = {
+    "Einsum",
+    "NonMaxSuppressionV5",
+    "ParseExampleV2",
+    "MapAndBatchDatasetV2",
+    "Ndtri",
+    "StringNGrams",
+    "UnsortedSegmentJoin",
+}
 # Only imported nodes have these, and an export leaves them out.
 LATER_ATTRS = {("ModelDataset", "algorithm")}
 

@@ -30,6 +30,7 @@ constexpr auto kLaterAttrs = std::to_array<LaterAttr>({
     {"incompatible_shape_error", "", "Equal"},  // Shapes that do not broadcast stay an error.
     {"legacy_autotune", "", "PrefetchDataset"},
     {"metadata", "", "Dataset"},
+    {"T_threshold", "float32", "NonMaxSuppression"},
     {"validate_shape", "False", "AssignVariableOp"},
 });
 

@@ -1,6 +1,8 @@
 // Non-max suppression: keep the best-scoring boxes, and drop those that overlap a kept one too much.
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "base/function_ref.h"
 #include "ops/image/image_rules.h"
@@ -8,7 +10,7 @@
 namespace graphmill::ops {
 namespace {
 
-enum Input { kBoxes, kScores, kMaxOutputSize, kOverlapThreshold, kScoreThreshold };
+enum Input { kBoxes, kScores, kMaxOutputSize, kOverlapThreshold, kScoreThreshold, kSigma };
 
 struct Extent {
   Extent(double a, double b) : low(static_cast<float>(std::min(a, b))), high(static_cast<float>(std::max(a, b))) {}
@@ -108,15 +110,57 @@ Tensor index_vector(const Dims& indices) { return Tensor::of_ints(DType::kInt32,
 
 Tensors suppress_boxes(KernelContext& c) { return {index_vector(surviving_boxes(c))}; }
 
-Tensors suppress_and_pad(KernelContext& c) {
-  Tensor kept = index_vector(surviving_boxes(c));
-  Tensor count = Tensor::of_ints(DType::kInt32, {}, {kept.size()});
-  if (!c.attr("pad_to_max_output_size").as_bool()) {
-    return {kept, count};
+// The vectors, padded if the node asks for that, and then their length.
+Tensors with_count(const KernelContext& c, Tensors vectors) {
+  const int64_t count = vectors[0].size();
+  if (c.attr("pad_to_max_output_size").as_bool()) {
+    for (Tensor& vector : vectors) {
+      Tensor padded = Tensor::zeros(vector.dtype(), {c.input(kMaxOutputSize).int_at(0)});
+      padded.copy_from(0, vector, 0, count);
+      vector = padded;
+    }
   }
-  Tensor padded = Tensor::zeros(DType::kInt32, {c.input(kMaxOutputSize).int_at(0)});
-  padded.copy_from(0, kept, 0, kept.size());
-  return {padded, count};
+  vectors.push_back(Tensor::of_ints(DType::kInt32, {}, {count}));
+  return vectors;
+}
+
+Tensors suppress_and_pad(KernelContext& c) { return with_count(c, suppress_boxes(c)); }
+
+// Soft-NMS (Bodla et al., 2017): a kept box lowers the scores of those that it overlaps, instead of dropping them.
+Dims fading_survivors(const KernelContext& c, double sigma, std::vector<double>& scores) {
+  const Limits limits = limits_of(c);
+  const std::vector<Rectangle> boxes = boxes_from(c.input(kBoxes), 0, std::ssize(scores), 1);
+  Dims candidates(scores.size());
+  std::iota(candidates.begin(), candidates.end(), 0);
+  Dims kept;
+  while (std::ssize(kept) < limits.count) {
+    std::erase_if(candidates, [&](int64_t box) { return scores[box] <= limits.least_score; });
+    if (candidates.empty()) {
+      break;
+    }
+    auto best = std::ranges::max_element(candidates, {}, [&](int64_t box) { return scores[box]; });
+    kept.push_back(*best);
+    candidates.erase(best);
+    for (int64_t box : candidates) {
+      const double overlap = intersection_over_union(boxes[box], boxes[kept.back()]);
+      scores[box] *= std::exp(-0.5 * overlap * overlap / sigma);
+    }
+  }
+  return kept;
+}
+
+Tensors suppress_with_scores(KernelContext& c) {
+  const double sigma = c.input(kSigma).double_at(0);
+  if (sigma < 0) {
+    invalid("soft_nms_sigma is ", sigma, ", but cannot be negative.");
+  }
+  std::vector<double> scores = scores_from(c.input(kScores), 0, c.input(kScores).size(), 1);
+  const Dims kept = sigma > 0 ? fading_survivors(c, sigma, scores) : surviving_boxes(c);
+  std::vector<double> kept_scores;
+  for (int64_t box : kept) {
+    kept_scores.push_back(scores[box]);
+  }
+  return with_count(c, {index_vector(kept), Tensor::of_doubles(c.output_dtype(1), {std::ssize(kept)}, kept_scores)});
 }
 
 Tensors suppress_by_overlaps(KernelContext& c) {
@@ -222,7 +266,6 @@ void boxes_shape(ShapeContext& c) {
 
 void padded_shape(ShapeContext& c) {
   boxes_shape(c);
-  c.output(1) = Shape();
   std::optional<int64_t> limit = c.int_scalar(kMaxOutputSize);
   if (limit && c.attr("pad_to_max_output_size").as_bool()) {
     if (*limit < 0) {
@@ -230,6 +273,8 @@ void padded_shape(ShapeContext& c) {
     }
     c.output(0) = Shape{*limit};
   }
+  c.output(1) = c.output(0);  // The scores, if the op gives them.
+  c.output(c.output_count() - 1) = Shape();
 }
 
 void overlaps_shape(ShapeContext& c) {
@@ -263,6 +308,11 @@ void add_ops(OpRegistry& ops) {
       text(inputs, ", score_threshold: float32; pad_to_max_output_size: bool = false) ",
            "-> (selected_indices: int32, valid_outputs: int32)", types),
       padded_shape, suppress_and_pad);
+  add("NonMaxSuppressionV5",
+      text("(boxes: T, scores: T, max_output_size: int32, iou_threshold: T, score_threshold: T, soft_nms_sigma: T; ",
+           "pad_to_max_output_size: bool = false) ",
+           "-> (selected_indices: int32, selected_scores: T, valid_outputs: int32)", types),
+      padded_shape, suppress_with_scores);
   add("NonMaxSuppressionWithOverlaps",
       "(overlaps: float32, scores: float32, max_output_size: int32, overlap_threshold: float32, "
       "score_threshold: float32) -> (selected_indices: int32)",

@@ -1,4 +1,4 @@
-// The four ops that parse Examples. They differ in whether they take a batch, and whether keys are inputs or
+// The ops that parse Examples. They differ in whether they take a batch, and whether keys are inputs or
 // attributes.
 #include "formats/examples.h"
 
@@ -58,6 +58,10 @@ std::vector<std::string_view> strings_named(const KernelContext& c, std::string_
 
 void require_keys(const ShapeContext& c, std::string_view name, size_t wanted) {
   Inputs inputs = inputs_named(c.node(), name);
+  if (inputs.count == 1 && c.node().type == "ParseExampleV2") {
+    require_compatible(c.input(inputs.first), Shape{static_cast<int64_t>(wanted)}, "there must be a key for each type");
+    return;
+  }
   const AttrValue* attr = c.node().attrs.find(name);
   if (size_t count = attr != nullptr ? attr->items().size() : inputs.count; count != wanted) {
     invalid(name, " has ", count, " keys for ", wanted, " types.");
@@ -123,9 +127,14 @@ WantedFeatures wanted_features(const KernelContext& c, const Arguments& names) {
   return wanted;
 }
 
+constexpr int kEitherRank = -1;  // One record, or a batch.
+
 OpDef parsing_op(const char* name, std::string schema, int records_rank, const std::vector<Arguments>& parts) {
   ShapeRule shape = [records_rank, parts](ShapeContext& c) {
-    Shape batch = c.require_rank(0, records_rank);
+    if (records_rank == kEitherRank && !c.require_max_rank(0, 1).has_rank()) {
+      return;
+    }
+    Shape batch = records_rank == kEitherRank ? c.input(0) : c.require_rank(0, records_rank);
     std::vector<Shape> outputs;
     for (const Arguments& part : parts) {
       add_shapes(c, part, batch, outputs);
@@ -168,6 +177,16 @@ void add_example_ops(OpRegistry& ops) {
                  "dense_keys: list(string) >= 0, " +
                      results("num_sparse"),
                  0, {kExample}));
+  // No ragged feature has the dtype that is allowed here, so with one the op counts as lacking.
+  ops.add(parsing_op(
+      "ParseExampleV2",
+      text("(serialized: string, names: string, sparse_keys: string, dense_keys: string, ragged_keys: string, "
+           "dense_defaults: Tdense; num_sparse: int >= 0, dense_shapes: list(shape) >= 0) "
+           "-> (sparse_indices: num_sparse * int64, sparse_values: sparse_types, sparse_shapes: num_sparse * int64, "
+           "dense_values: Tdense, ragged_values: ragged_value_types, ragged_row_splits: ragged_split_types) "
+           "where sparse_types: ",
+           kTypes, ", Tdense: ", kTypes, ", ragged_value_types: list bool >= 0, ragged_split_types: list index >= 0"),
+      kEitherRank, {kExample}));
 }
 
 void add_sequence_ops(OpRegistry& ops) {
