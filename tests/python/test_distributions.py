@@ -255,3 +255,13 @@ tfp.bijectors
 def test_tensorflow_probability_offers_the_same_classes_and_loads_them_late():
     done = subprocess.run([sys.executable, "-c", PROBABILITY_PROGRAM], capture_output=True, text=True, check=False)
     assert "AttributeError: graphmill does not support tfp.bijectors." in done.stderr
+
+
+def test_normal_quantiles_use_only_ops_of_tensorflow_1():
+    p = np.array([0, 1e-300, 1e-9, 0.3, 0.5, 0.9, 1 - 1e-12, 1, 1.5])
+    tensor = tf.constant(p)
+    z = tfd.Normal(np.float64(0), np.float64(1)).quantile(tensor)
+    values, slopes = tf.Session().run([z, tf.gradients(z, tensor)[0]])
+    np.testing.assert_allclose(values, stats.norm.ppf(p), rtol=1e-12, atol=1e-15)
+    np.testing.assert_allclose(slopes[1:-2], 1 / stats.norm.pdf(values[1:-2]), rtol=1e-9)
+    assert "Ndtri" not in {op.type for op in z.graph.get_operations()}

@@ -17,6 +17,7 @@ _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 # many terms it is exact to rounding from there on.
 _TAIL_START = {2: -3.0, 4: -5.0, 8: -20.0}
 _TAIL_TERMS = 8
+_NEWTON_STEPS = 3
 
 
 def _standard_cdf(z: Any) -> Any:
@@ -34,6 +35,23 @@ def _standard_log_cdf(z: Any) -> Any:
     lower = tf.log(_standard_cdf(tf.maximum(z, start)))
     upper = tf.log1p(-_standard_cdf(-tf.maximum(z, 0.0)))
     return tf.where(z > 0, upper, tf.where(z > start, lower, tail))
+
+
+def _standard_quantile(p: Any) -> Any:
+    """Does without the Ndtri op, which TensorFlow 1.x cannot load."""
+    wide = tf.cast(p, tf.float64)
+    is_lower = wide < 0.5
+    tail = tf.where(is_lower, wide, 1.0 - wide)
+    is_end = tf.equal(tail, 0.0)
+    log_tail = tf.log(tf.where(is_end, 0.5 + tail, tail))
+    # Newton's method on the log of the cdf, from within 0.003 of the root (Abramowitz and Stegun, 26.2.22).
+    t = tf.sqrt(-2.0 * log_tail)
+    z = (2.30753 + 0.27061 * t) / (1.0 + t * (0.99229 + 0.04481 * t)) - t
+    for _ in range(_NEWTON_STEPS):
+        log_cdf = _standard_log_cdf(z)
+        z -= (log_cdf - log_tail) * tf.exp(log_cdf + 0.5 * tf.square(z) + _LOG_ROOT_TWO_PI)
+    z = tf.where(is_end, tail - math.inf, z)
+    return tf.cast(tf.where(is_lower, z, -z), p.dtype)
 
 
 def _divergence(loc_a: Any, scale_a: Any, loc_b: Any, scale_b: Any) -> Any:
@@ -92,7 +110,7 @@ class Normal(Family):
         return _standard_log_cdf(-self._standardized(value))
 
     def _quantile(self, value: Tensor) -> Any:
-        return tf.math.ndtri(value) * self.scale + self.loc
+        return _standard_quantile(value) * self.scale + self.loc
 
     def _entropy(self) -> Any:
         return self._for_each(0.5 + _LOG_ROOT_TWO_PI + tf.log(self.scale))
