@@ -6,13 +6,14 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 from graphmill._tracebacks import hide_own_frames
 
 _API = "graphmill.v1"
 _PACKAGES = {"tensorflow": _API, "tensorflow_probability": f"{_API}._probability"}
+_TOOL_MAIN = os.path.join(os.path.dirname(__file__), "_tool_main.py")
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
 
 
@@ -34,6 +35,9 @@ class TensorFlowFinder:
         """Returns the spec of a name in those packages. Asking about the top level alone loads nothing."""
         if name.partition(".")[0] not in _PACKAGES:
             return None
+        package, _, last = name.rpartition(".")
+        if last == "__main__" and ".tools." in package and hasattr(_find_namespace(package), "main"):
+            return ModuleSpec(name, SourceFileLoader(name, _TOOL_MAIN), origin=_TOOL_MAIN)
         if name not in _PACKAGES and _find_namespace(name) is None:
             # Returning None would let Python's own finder load our private modules again, under this name.
             raise ModuleNotFoundError(f"No module named {name!r}: graphmill does not support it", name=name)

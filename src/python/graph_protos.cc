@@ -4,10 +4,12 @@
 
 #include "autodiff/gradients.h"
 #include "formats/graph/attr_proto.h"
+#include "formats/graph/context_export.h"
 #include "formats/graph/graph_export.h"
 #include "formats/graph/graph_import.h"
 #include "formats/graph/graph_reader.h"
 #include "formats/tensor_proto.h"
+#include "graphmill/control_flow.pb.h"
 #include "graphmill/graph.pb.h"
 #include "python/arrays.h"
 #include "python/messages.h"
@@ -87,6 +89,11 @@ void bind_exports(nb::module_& module) {
     tensorflow::GraphDef proto;
     raising_value_errors([&] { formats::export_graph(*graph.graph, first_node, add_shapes, proto); });
     return to_bytes(proto);
+  });
+  module.def("export_contexts", [](const GraphHandle& graph) {
+    tensorflow::ControlFlowContextDef top_level;
+    formats::export_contexts(*graph.graph, top_level);
+    return to_bytes(top_level);
   });
   module.def("gate_exported_writes", [](nb::handle gate) { formats::gate_exported_writes(to_node(gate)); });
   module.def("export_node", [](nb::handle operation) {

@@ -53,7 +53,9 @@ def write_model(folder, use_resource):
         tf.train.write_graph(frozen, folder, "frozen.pb", as_text=False)
         tf.saved_model.simple_save(sess, folder + "/export", inputs, outputs)
         tf.train.export_meta_graph(folder + "/model.pbtxt", as_text=True)
-        np.savez(folder + "/values", logits=sess.run(outputs["logits"], FEED), loss=loss_after_a_step(sess))
+        norm = tf.global_norm(tf.gradients(sess.graph.get_tensor_by_name("loss:0"), tf.trainable_variables()))
+        values = sess.run({"logits": outputs["logits"], "norm": norm}, FEED)
+        np.savez(folder + "/values", **values, loss=loss_after_a_step(sess))
 
 
 def same(actual, folder, name):
@@ -71,6 +73,18 @@ def read_meta_graph(folder, name):
     with tf.Session() as sess:
         tf.train.import_meta_graph(os.path.join(folder, name)).restore(sess, folder + "/model")
         same(loss_after_a_step(sess), folder, "loss")
+
+
+def fine_tune(folder):
+    tf.train.import_meta_graph(folder + "/model.meta")
+    variables = tf.trainable_variables()
+    with tf.Session() as sess:
+        tf.train.Saver().restore(sess, folder + "/model")
+        same(
+            sess.run(tf.global_norm(tf.gradients(sess.graph.get_tensor_by_name("loss:0"), variables)), FEED),
+            folder,
+            "norm",
+        )
 
 
 def import_file(path):
@@ -96,6 +110,7 @@ def write_flow(folder, flow):
     y = tf.reduce_sum(flow(x), name="y")
     gradient = tf.identity(tf.gradients(y, x)[0], name="gradient")
     tf.train.write_graph(tf.get_default_graph(), folder, "graph.pb", as_text=False)
+    tf.train.export_meta_graph(folder + "/graph.meta")
     with tf.Session() as sess:
         np.savez(folder + "/values", **sess.run({"y": y, "gradient": gradient}, {x: MATRIX}))
 
@@ -108,7 +123,10 @@ def read_flow(folder):
 
 
 def differentiate_flow(folder):
-    import_file(folder + "/graph.pb")
+    if IS_GRAPHMILL:
+        import_file(folder + "/graph.pb")
+    else:  # TensorFlow needs a MetaGraph's contexts.
+        tf.train.import_meta_graph(folder + "/graph.meta")
     x, y = map(tf.get_default_graph().get_tensor_by_name, ("x:0", "y:0"))
     with tf.Session() as sess:
         same(sess.run(tf.convert_to_tensor(tf.gradients(y, x)[0]), {x: MATRIX}), folder, "gradient")
@@ -175,6 +193,7 @@ def reading_steps(folder):
         yield name, read_checkpoint, name == "resource variables"
         yield name, read_meta_graph, "model.meta"
         yield name, read_meta_graph, "model.pbtxt"
+        yield name, fine_tune
         yield name, read_frozen_graph
         yield name, read_saved_model
     yield "pipeline", read_pipeline
@@ -182,8 +201,7 @@ def reading_steps(folder):
     for name in [prefix + flow.__name__ for prefix in ("", "functional ") for flow in FLOWS]:
         if not name.startswith("functional") or os.path.isdir(os.path.join(folder, name)):
             yield name, read_flow
-            # TensorFlow cannot differentiate a loop of a GraphDef.
-            if IS_GRAPHMILL and name not in WITHOUT_NEW_GRADIENTS:
+            if name not in WITHOUT_NEW_GRADIENTS:
                 yield name, differentiate_flow
 
 

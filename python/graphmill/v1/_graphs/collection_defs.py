@@ -8,6 +8,7 @@ from typing import Any, Callable
 
 from google.protobuf.message import DecodeError
 
+from graphmill import _core
 from graphmill import v1 as tf
 from graphmill.v1._framework.graph import Graph
 from graphmill.v1._framework.graph_keys import GraphKeys
@@ -27,18 +28,34 @@ _VARIABLE_KEYS = frozenset(
 ) | {GraphKeys.GLOBAL_STEP}
 
 
-class ImportedContext:
-    """What TensorFlow noted about a cond or a loop. graphmill finds that in the nodes, and keeps it for an export."""
+class ContextDescription:
+    """What TensorFlow needs to know of a cond or a loop. graphmill finds that in the nodes, and only exports it."""
 
     def __init__(self, proto: Any, import_scope: str | None = None) -> None:
-        self._proto = _renamed(proto, lambda name: prepend_name_scope(name, import_scope))
+        self._proto = _renamed(proto, lambda name: prepend_name_scope(name, import_scope)) if import_scope else proto
         self.name: str = self._proto.context_name
 
     def to_proto(self, export_scope: str | None = None) -> Any:
-        """Returns it as it was imported, or None if it is not within the scope."""
+        """Returns its message, or None if it is not within the scope."""
+        if not export_scope:
+            return self._proto
         if not is_in_scope(self.name, export_scope):
             return None
         return _renamed(self._proto, lambda name: strip_name_scope(name, export_scope))
+
+
+def built_contexts(graph: Graph) -> dict[str, list[ContextDescription]]:
+    """Returns, by collection, the outermost conds and loops that did not come with a description."""
+    kinds = {"cond_ctxt": GraphKeys.COND_CONTEXT, "while_ctxt": GraphKeys.WHILE_CONTEXT}
+    imported = [item for key in kinds.values() for item in graph.get_collection(key)]
+    described = {name for context in imported for name in context.to_proto().values_def.values}
+    contexts: dict[str, list[ContextDescription]] = {}
+    top_level = messages.ControlFlowContextDef.FromString(_core.export_contexts(graph._core))
+    for nested in top_level.cond_ctxt.nested_contexts:
+        kind = nested.WhichOneof("ctxt")
+        if getattr(nested, kind).pivot_name not in described:
+            contexts.setdefault(kinds[kind], []).append(ContextDescription(getattr(nested, kind)))
+    return contexts
 
 
 def _renamed(context: Any, rename: Callable[[str], str]) -> Any:
@@ -73,7 +90,7 @@ def _functions_of(key: str) -> ProtoFunctions | None:
         return ProtoFunctions(messages.QueueRunnerDef, _to_proto, tf.train.QueueRunner.from_proto)
     if key in (GraphKeys.COND_CONTEXT, GraphKeys.WHILE_CONTEXT):
         proto_type = messages.CondContextDef if key == GraphKeys.COND_CONTEXT else messages.WhileContextDef
-        return ProtoFunctions(proto_type, _to_proto, ImportedContext)
+        return ProtoFunctions(proto_type, _to_proto, ContextDescription)
     return None
 
 

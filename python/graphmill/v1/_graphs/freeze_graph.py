@@ -13,7 +13,8 @@ from graphmill.v1._graphs.importer import import_graph_def
 from graphmill.v1._graphs.meta_graph import import_meta_graph
 
 
-def _names(comma_separated: str | None) -> list[str]:
+def split_names(comma_separated: str | None) -> list[str]:
+    """Returns the names in a list that is written with commas."""
     return [name for name in (comma_separated or "").replace(" ", "").split(",") if name]
 
 
@@ -49,7 +50,7 @@ def freeze_graph_with_def_protos(
     del restore_op_name, filename_tensor_name, checkpoint_version  # The saver and the checkpoint tell these.
     if not input_saved_model_dir and not tf.train.checkpoint_exists(input_checkpoint):
         raise ValueError(f"Input checkpoint '{input_checkpoint}' doesn't exist!")
-    if not _names(output_node_names):
+    if not split_names(output_node_names):
         raise ValueError("output_node_names must name at least one node.")
     with tf.Graph().as_default(), tf.Session() as sess:
         if input_saved_model_dir:
@@ -64,9 +65,9 @@ def freeze_graph_with_def_protos(
                 _restore_by_name(sess, input_checkpoint)
             else:
                 tf.train.Saver(saver_def=input_saver_def).restore(sess, input_checkpoint)
-        sess.run(_names(initializer_nodes))
-        lists = (_names(variable_names_whitelist) or None, _names(variable_names_blacklist) or None)
-        frozen = convert_variables_to_constants(sess, graph_def, _names(output_node_names), *lists)
+        sess.run(split_names(initializer_nodes))
+        lists = (split_names(variable_names_whitelist) or None, split_names(variable_names_blacklist) or None)
+        frozen = convert_variables_to_constants(sess, graph_def, split_names(output_node_names), *lists)
     if clear_devices:
         for node in frozen.node:
             node.ClearField("device")
@@ -113,6 +114,6 @@ def freeze_graph(
         variable_names_blacklist,
         read_meta_graph_file(input_meta_graph) if input_meta_graph else None,
         input_saved_model_dir,
-        _names(saved_model_tags),
+        split_names(saved_model_tags),
         checkpoint_version,
     )

@@ -12,7 +12,7 @@ from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.proto_functions import strip_name_scope
 from graphmill.v1._framework.tracebacks import entry_point
-from graphmill.v1._graphs.collection_defs import collection_to_proto, import_collections
+from graphmill.v1._graphs.collection_defs import built_contexts, collection_to_proto, import_collections
 from graphmill.v1._graphs.files import Path, read_meta_graph_file, write_message
 from graphmill.v1._graphs.importer import import_graph_def, serialized_graph
 from graphmill.v1._protos import messages
@@ -44,6 +44,7 @@ def export_meta_graph(
     if save_debug_info:
         raise ValueError("graphmill writes no debug information, so save_debug_info must be False.")
     graph = graph or get_default_graph()
+    contexts = built_contexts(graph) if graph_def is None and not export_scope else {}
     draft = messages.MetaGraphDef()
     nodes = _core.export_graph(graph._core, 0, True) if graph_def is None else serialized_graph(graph_def)
     draft.graph_def.MergeFromString(nodes)
@@ -57,8 +58,8 @@ def export_meta_graph(
     meta_graph = messages.MetaGraphDef.FromString(data)
 
     kept = {node.name for node in meta_graph.graph_def.node} if clear_extraneous_savers else None
-    for key in graph.get_all_collection_keys() if collection_list is None else collection_list:
-        items = graph.get_collection(key)
+    for key in {*graph.get_all_collection_keys(), *contexts} if collection_list is None else collection_list:
+        items = graph.get_collection(key) + contexts.get(key, [])
         if kept is not None:
             items = [item for item in items if _is_kept(key, item, kept, export_scope)]
         _add_collection(meta_graph, key, items, export_scope)

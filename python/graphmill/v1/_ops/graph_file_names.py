@@ -28,7 +28,10 @@ publish_package_lazily(
     "python.framework.function",
     "python.framework.meta_graph",
     "python.tools.freeze_graph",
+    "python.tools.inspect_checkpoint",
+    "python.tools.optimize_for_inference",
     "python.tools.optimize_for_inference_lib",
+    "python.tools.strip_unused",
     "python.tools.strip_unused_lib",
 )
 _SAVED_MODEL_MODULES = "builder constants loader main_op signature_constants signature_def_utils tag_constants utils"
