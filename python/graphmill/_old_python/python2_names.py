@@ -57,7 +57,10 @@ MODULE_NAMES: dict[str, dict[str, str]] = {
     "string": {
         **names_from("string", "letters=ascii_letters lowercase=ascii_lowercase uppercase=ascii_uppercase"),
         **names_from("builtins", "atof=float atoi=int"),
-        **{name: f"builtins:str.{name}" for name in ["find", "lower", "maketrans", "replace", "rstrip", "split", "strip", "upper"]},
+        **{
+            name: f"builtins:str.{name}"
+            for name in ["find", "lower", "maketrans", "replace", "rstrip", "split", "strip", "upper"]
+        },
         **names_from(".python2_builtins", "join"),
     },
     "sys": {**names_from("sys", "maxint=maxsize"), **names_from(".python2_builtins", "setdefaultencoding")},
@@ -76,5 +79,22 @@ CHANGED_MODULE_NAMES: dict[str, dict[str, str]] = {"pickle": names_from(".python
 
 # Attributes that built-in types have lost. Each has a function in `stand_ins/python2_methods.py`.
 METHODS = frozenset(
-    ["decode", "func_code", "func_defaults", "func_name", "has_key", "im_func", "im_self", "iteritems", "iterkeys", "itervalues", "message", "next", "viewitems", "viewkeys", "viewvalues", "xreadlines"]
+    [
+        "decode",
+        "func_code",
+        "func_defaults",
+        "func_name",
+        "has_key",
+        "im_func",
+        "im_self",
+        "iteritems",
+        "iterkeys",
+        "itervalues",
+        "message",
+        "next",
+        "viewitems",
+        "viewkeys",
+        "viewvalues",
+        "xreadlines",
+    ]
 )

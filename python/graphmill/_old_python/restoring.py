@@ -43,7 +43,7 @@ class _Finder:
     ) -> ModuleSpec | None:
         if target is not None or (name not in _patches and name not in MOVED_MODULES):
             return None
-        specs = (finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)  # type: ignore[comparison-overlap]
+        specs = (finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, specs), None)
         if spec is None and name in MOVED_MODULES:
             spec = ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]

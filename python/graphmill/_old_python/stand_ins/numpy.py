@@ -27,7 +27,7 @@ cast = _Casts()
 
 
 def alen(a: Any) -> int:
-    return len(a) if hasattr(a, "__len__") and getattr(a, "ndim", 1) else 1
+    return len(a) if hasattr(a, "__len__") and getattr(a, "ndim", None) != 0 else 1
 
 
 def asfarray(a: Any, dtype: Any = np.float64) -> Any:

@@ -8,10 +8,15 @@ from typing import Any, Callable
 
 from graphmill._old_python.stand_ins import python2_builtins
 
+
+def _decode_method(text: str) -> Callable[..., str]:
+    # What was bytes, such as a line of a text file, is decoded already.
+    return lambda encoding="ascii", errors="strict": text
+
+
 # By name: who had the attribute, and its value.
 _ATTRIBUTES: dict[str, tuple[Any, Callable[[Any], Any]]] = {
-    # What was bytes, such as a line of a text file, is decoded already.
-    "decode": (str, lambda text: lambda encoding="ascii", errors="strict": text),
+    "decode": (str, _decode_method),
     "func_code": (FunctionType, lambda function: function.__code__),
     "func_defaults": (FunctionType, lambda function: function.__defaults__),
     "func_name": ((FunctionType, MethodType), lambda function: function.__name__),

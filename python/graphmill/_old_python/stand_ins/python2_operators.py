@@ -33,7 +33,11 @@ def divide_in_place(a: Any, b: Any) -> Any:
     result = a.__idiv__(b) if hasattr(type(a), "__idiv__") else _classic_methods(a, b)
     if result is not NotImplemented:
         return result
-    return operator.ifloordiv(a, b) if _is_whole(a) and _is_whole(b) else operator.itruediv(a, b)
+    if _is_whole(a) and _is_whole(b):
+        a //= b
+    else:
+        a /= b
+    return a
 
 
 class _Dividend:

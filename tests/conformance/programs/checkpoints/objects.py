@@ -2,8 +2,9 @@
 
 import os
 
-import probe
 import tensorflow as tf
+
+import probe
 
 
 def build(scope):

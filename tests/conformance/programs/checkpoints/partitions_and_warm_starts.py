@@ -1,8 +1,9 @@
 """Partitioned variables, and the ways to start variables from a checkpoint."""
 
 import numpy as np
-import probe
 import tensorflow as tf
+
+import probe
 
 TABLE = np.arange(35, dtype=np.float32).reshape(7, 5)
 

@@ -4,9 +4,10 @@ import os
 import zlib
 
 import numpy as np
-import probe
 import tensorflow as tf
 from tensorflow.python.training.saver import BaseSaverBuilder
+
+import probe
 
 
 def contents(path):
@@ -28,7 +29,7 @@ class Doubled(BaseSaverBuilder.SaveableObject):
         return tf.assign(self.op, restored_tensors[0] / 2)
 
 
-names = "float16 float32 float64 int8 uint8 int16 int32 int64 bool complex64 complex128".split()
+names = ["float16", "float32", "float64", "int8", "uint8", "int16", "int32", "int64", "bool", "complex64", "complex128"]
 typed = [tf.Variable(np.arange(-2, 4).reshape(2, 3).astype(name), name=name) for name in names]
 words = tf.Variable([b"ab", b"", b"\0\xff" * 100], name="words")
 matrix, step = typed[1], tf.Variable(7, name="step", use_resource=True)

@@ -36,7 +36,10 @@ probe.raises("no file", lambda: drain(tf.data.TextLineDataset("none.txt")))
 
 fixed = b"HHaaabbbF"
 probe.value("fixed", drain(tf.data.FixedLengthRecordDataset(write("f.bin", fixed), 3, 2, 1)))
-probe.value("fixed and gzipped", drain(tf.data.FixedLengthRecordDataset(write("f.gz", fixed, gzip.open), 3, 2, 1, compression_type="GZIP")))
+probe.value(
+    "fixed and gzipped",
+    drain(tf.data.FixedLengthRecordDataset(write("f.gz", fixed, gzip.open), 3, 2, 1, compression_type="GZIP")),
+)
 probe.raises("not whole records", lambda: drain(tf.data.FixedLengthRecordDataset("f.bin", 4)))
 
 
@@ -48,7 +51,9 @@ def example(n):
 
 sess.run(X.TFRecordWriter("e.rec").write(D.from_tensor_slices([example(n) for n in range(5)])))
 wanted = {"n": tf.FixedLenFeature([], tf.int64), "v": tf.VarLenFeature(tf.float32)}
-probe.value("examples", drain(X.make_batched_features_dataset("e.rec", 2, wanted, label_key="n", num_epochs=1, shuffle=False)))
+probe.value(
+    "examples", drain(X.make_batched_features_dataset("e.rec", 2, wanted, label_key="n", num_epochs=1, shuffle=False))
+)
 with open("e.rec", "rb") as whole:
     damaged = tf.data.TFRecordDataset(write("cut.rec", whole.read()[:-3]))
 probe.raises("truncated records", lambda: drain(damaged))

@@ -61,10 +61,19 @@ show("cache", lambda: D.range(5).shuffle(5, seed=3).cache().repeat(2))
 show("random", lambda: X.RandomDataset(4), 6)
 show("batches of batches", lambda: D.range(11).batch(2, True).batch(2))
 show("unbatch", lambda: D.from_tensors(([[1, 2], [3, 4]], ["a", "b"])).repeat(2).apply(X.unbatch()))
-show("padded", lambda: ragged().map(lambda v: tf.fill([tf.size(v) % 3, 2, tf.size(v)], 7)).padded_batch(3, [None, 2, None], -1))
-show("padded in the middle", lambda: ragged().map(lambda v: tf.tile(v[None, :, None], [2, 1, 2])).padded_batch(4, [3, None, 2]))
+show(
+    "padded",
+    lambda: ragged().map(lambda v: tf.fill([tf.size(v) % 3, 2, tf.size(v)], 7)).padded_batch(3, [None, 2, None], -1),
+)
+show(
+    "padded in the middle",
+    lambda: ragged().map(lambda v: tf.tile(v[None, :, None], [2, 1, 2])).padded_batch(4, [3, None, 2]),
+)
 show("windows", lambda: D.range(7).window(3, 2, 2).flat_map(lambda w: w.batch(9)))
-show("far windows", lambda: D.zip((D.range(12), D.range(5, 99))).window(2, 5, 1, True).flat_map(lambda a, b: D.zip((a, b)).batch(2)))
+show(
+    "far windows",
+    lambda: D.zip((D.range(12), D.range(5, 99))).window(2, 5, 1, True).flat_map(lambda a, b: D.zip((a, b)).batch(2)),
+)
 show("sliding", lambda: D.range(7).apply(C.sliding_window_batch(3, window_shift=2)))
 show("interleave", lambda: D.range(9).interleave(copies, 3, 2))
 show("parallel interleave", lambda: D.range(9).interleave(copies, 3, 1, 2))
@@ -74,16 +83,33 @@ show("map_and_batch", lambda: D.range(7).apply(C.map_and_batch(lambda x: (x, 2 *
 show("scan", lambda: D.range(4).apply(X.scan(i64([1]), lambda s, x: (tf.concat([s, [x]], 0), s))))
 show("counter", lambda: X.Counter(3, -2, tf.int32).apply(X.take_while(lambda x: x > -4)))
 show("unique", lambda: D.from_tensor_slices(["a", "b", "a", ""]).apply(X.unique()))
-show("ignore_errors", lambda: D.from_tensor_slices([1.0, np.nan, 2.0]).map(lambda x: tf.check_numerics(x, "")).apply(X.ignore_errors()))
+show(
+    "ignore_errors",
+    lambda: D.from_tensor_slices([1.0, np.nan, 2.0]).map(lambda x: tf.check_numerics(x, "")).apply(X.ignore_errors()),
+)
 show("choose", lambda: X.choose_from_datasets([D.range(2), D.range(10, 14)], D.range(2).repeat()))
 show("group_by_window", lambda: D.range(9).apply(X.group_by_window(lambda x: 2 - x % 3, lambda _, w: w.batch(9), 2)))
 show("buckets", lambda: ragged().apply(X.bucket_by_sequence_length(tf.size, [2, 5], [2, 2, 1])))
-show("whole buckets", lambda: ragged().apply(X.bucket_by_sequence_length(tf.size, [3, 8], [2, 3, 1], pad_to_bucket_boundary=True)))
-show("group_by_reducer", lambda: D.range(9).apply(X.group_by_reducer(lambda x: x % 2, X.Reducer(lambda k: k, tf.add, tf.negative))))
+show(
+    "whole buckets",
+    lambda: ragged().apply(X.bucket_by_sequence_length(tf.size, [3, 8], [2, 3, 1], pad_to_bucket_boundary=True)),
+)
+show(
+    "group_by_reducer",
+    lambda: D.range(9).apply(X.group_by_reducer(lambda x: x % 2, X.Reducer(lambda k: k, tf.add, tf.negative))),
+)
 show("sparse rows", lambda: D.from_tensor_slices(sparse()).map(lambda s: s * 2.0).batch(2))
 show("sparse unbatched", lambda: D.from_tensors((sparse(), [1, 2, 3])).apply(X.unbatch()))
-show("dense to sparse", lambda: ragged().apply(X.dense_to_sparse_batch(4, [7])).map(tf.sparse.to_dense).map(tf.reduce_sum))
-show("generator", lambda: D.from_generator(lambda n: ({"n": i, "s": ["é"] * i} for i in range(n)), {"n": tf.float32, "s": tf.string}, args=[3]).repeat(2))
+show(
+    "dense to sparse",
+    lambda: ragged().apply(X.dense_to_sparse_batch(4, [7])).map(tf.sparse.to_dense).map(tf.reduce_sum),
+)
+show(
+    "generator",
+    lambda: D.from_generator(
+        lambda n: ({"n": i, "s": ["é"] * i} for i in range(n)), {"n": tf.float32, "s": tf.string}, args=[3]
+    ).repeat(2),
+)
 
 
 def with_control_flow():

@@ -42,9 +42,13 @@ describe("to a sequence", lambda x: layers.images_to_sequence(x, "NCHW", "end_po
 describe("to images", lambda x: layers.sequence_to_images(tf.reshape(x, [2, 6, 4]), 3, "channels_first"), [2, 6, 4])
 describe("bag of words", lambda x: tf.reshape(layers.bow_encoder(words(x), 5, 2), [3, 2]), [3, 3])
 describe("bag with padding", lambda x: layers.bow_encoder(words(x), 5, 2, False, scope="bag"), [3, 3])
-describe("legacy", lambda x: layers.legacy_relu(x, 3, weight_regularizer=tf.nn.l2_loss, bias_collections=["mine"]), [2, 3, 4])
+describe(
+    "legacy", lambda x: layers.legacy_relu(x, 3, weight_regularizer=tf.nn.l2_loss, bias_collections=["mine"]), [2, 3, 4]
+)
 describe("legacy without bias", lambda x: layers.legacy_linear(x, 3, bias_init=None, name="plain"), [2, 4])
-describe("pool", lambda x: slim.pool(x, 2, "AVG", "SAME", stride=[1, 2], outputs_collections="end_points"), [2, 3, 4, 2])
+describe(
+    "pool", lambda x: slim.pool(x, 2, "AVG", "SAME", stride=[1, 2], outputs_collections="end_points"), [2, 3, 4, 2]
+)
 describe("dilated pool", lambda x: slim.pool(x, 2, "MAX", dilation_rate=2), [2, 6, 2])
 describe("reversible", lambda x: with_slopes(tf.concat(layers.rev_block(x, -x, dense, [dense] * 2, 2, [x]), 1)), [3, 2])
 describe("there and back", there_and_back, [3, 2])
@@ -89,17 +93,28 @@ branches = [lambda number=number: built.append(number) or tf.constant(number) fo
 chosen = framework.smart_case(list(zip([False, step > 0, True], branches)), branches[3])
 probe.value("smart case", [sorted(set(built)), sess.run(chosen, {step: 1}), sess.run(chosen, {step: 0})])
 types, shapes = {"sum": tf.float32, "both": (tf.float32, tf.int64)}, {"sum": [2], "both": ([2], [])}
-called = framework.py_func(lambda a, b: {"sum": a + b["n"], "both": (a, np.int64(7))}, [gradient], {"b": {"n": 1.0}}, types, shapes)
+called = framework.py_func(
+    lambda a, b: {"sum": a + b["n"], "both": (a, np.int64(7))}, [gradient], {"b": {"n": 1.0}}, types, shapes
+)
 probe.value("nested callback", [called["sum"].shape.as_list(), sess.run(called, {gradient: [1, 2]})])
 names = ["a/b", "^s/a", "loc:@s/a", "sx/a"]
-probe.value("scopes", [f(name, "s/") for name in names for f in (framework.prepend_name_scope, framework.strip_name_scope)])
+probe.value(
+    "scopes", [f(name, "s/") for name in names for f in (framework.prepend_name_scope, framework.strip_name_scope)]
+)
 choosers = [framework.VariableDeviceChooser(), framework.VariableDeviceChooser(2, "j", "GPU", 1, 3)]
 probe.value("devices", [choose(None) for choose in choosers for _ in range(3)])
 probe.value("modules in slim", sess.run(slim.init_ops.zeros_initializer()([2])))
 
 spec, bounded = tf.TensorSpec([None, 2]), framework.BoundedTensorSpec([2], tf.int32, 0, [1, 2], "b")
 probe.value("specs", [repr(spec), repr(bounded), repr(framework.TensorSpec.from_tensor(anything))])
-probe.value("specs compared", [spec == tf.TensorSpec([None, 2], name="n"), spec.is_compatible_with(tf.ones([3, 2])), spec.is_compatible_with(bounded)])
+probe.value(
+    "specs compared",
+    [
+        spec == tf.TensorSpec([None, 2], name="n"),
+        spec.is_compatible_with(tf.ones([3, 2])),
+        spec.is_compatible_with(bounded),
+    ],
+)
 probe.raises("bounds of another shape", lambda: framework.BoundedTensorSpec([2], tf.int32, 0, [1, 2, 3]))
 
 nest = framework.nest
@@ -115,7 +130,9 @@ NESTED = {
     "mapped with tuples": lambda: nest.flatten(nest.map_structure_with_tuple_paths(lambda p, v: len(p), deep)),
     "items": lambda: sorted(nest.flatten_dict_items({(1, (2, 3)): ("a", ("b", "c")), 4: ["d"]}).items()),
     "traversed": lambda: nest.get_traverse_shallow_structure(lambda s: not isinstance(s, Pair), [deep["a"], [1]]),
-    "partly traversed": lambda: nest.get_traverse_shallow_structure(lambda s: (True, False) if s == (1, 2) else True, [(1, 2)]),
+    "partly traversed": lambda: nest.get_traverse_shallow_structure(
+        lambda s: (True, False) if s == (1, 2) else True, [(1, 2)]
+    ),
 }
 for name, action in sorted(NESTED.items()):
     probe.value(name, str(action()))

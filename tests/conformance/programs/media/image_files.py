@@ -14,7 +14,9 @@ sess = tf.Session()
 
 def report(name, *tensors):
     values = sess.run(tensors)
-    found = [(len(v), zlib.crc32(v)) if isinstance(v, bytes) else (v.shape, v.dtype, zlib.crc32(v.tobytes())) for v in values]
+    found = [
+        (len(v), zlib.crc32(v)) if isinstance(v, bytes) else (v.shape, v.dtype, zlib.crc32(v.tobytes())) for v in values
+    ]
     probe.value(name, " ".join(str(part) for each in found for part in each))
 
 
@@ -32,7 +34,9 @@ JPEGS = {
     "plain": image.encode_jpeg(photo),
     "grey": image.encode_jpeg(photo[..., :1], format="grayscale", quality=30),
     "progressive": image.encode_jpeg(photo, progressive=True, optimize_size=True),
-    "full chroma": image.encode_jpeg(photo, chroma_downsampling=False, density_unit="cm", x_density=7, xmp_metadata="x"),
+    "full chroma": image.encode_jpeg(
+        photo, chroma_downsampling=False, density_unit="cm", x_density=7, xmp_metadata="x"
+    ),
 }
 for name, file in sorted(JPEGS.items()):
     report(name + " JPEG", file, image.extract_jpeg_shape(file, tf.int64))
@@ -48,7 +52,11 @@ for name, file in sorted(JPEGS.items()):
 jpeg = sess.run(JPEGS["plain"])
 report("shrunk and cropped", image.decode_and_crop_jpeg(jpeg, [2, 9, 10, 7], ratio=2))
 cut = jpeg[: len(jpeg) * 3 // 4]
-report("truncated", image.decode_jpeg(cut, try_recover_truncated=True)[:15], image.decode_jpeg(cut, acceptable_fraction=0.2))
+report(
+    "truncated",
+    image.decode_jpeg(cut, try_recover_truncated=True)[:15],
+    image.decode_jpeg(cut, acceptable_fraction=0.2),
+)
 report("quality", image.adjust_jpeg_quality(photo, 40), image.random_jpeg_quality(photo, 10, 90, seed=3))
 probe.value("is JPEG", sess.run(image.is_jpeg([jpeg, b"\xff", b""])))
 
@@ -78,7 +86,9 @@ report("BMP", *[image.decode_bmp(file) for file in BMPS])
 
 # Two pixels from a palette of four colours.
 FRAME = b",\0\0\0\0\2\0\1\0\0\2\2%s\x0a\0"
-STILL, MOVING = (b"GIF89a\2\0\1\0\x81\0\0" + PALETTE[:12] + f + b";" for f in (FRAME % b"D", FRAME % b"D" + FRAME % b"T"))
+STILL, MOVING = (
+    b"GIF89a\2\0\1\0\x81\0\0" + PALETTE[:12] + f + b";" for f in (FRAME % b"D", FRAME % b"D" + FRAME % b"T")
+)
 colour = PNGS["colour"]
 report("GIF", *[image.decode_gif(file) for file in (STILL, MOVING, jpeg, PNGS["alpha"])])
 report("the other decoder", image.decode_jpeg(colour, 4), image.decode_png(jpeg, 1), image.decode_jpeg(STILL))

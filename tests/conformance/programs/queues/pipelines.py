@@ -41,7 +41,9 @@ def all_sorted(batches):
 
 def ragged():
     n = number()
-    return tf.train.batch({"n": n, "row": tf.range(n), "sparse": sparse(n)}, 2, dynamic_pad=True, allow_smaller_final_batch=True)
+    return tf.train.batch(
+        {"n": n, "row": tf.range(n), "sparse": sparse(n)}, 2, dynamic_pad=True, allow_smaller_final_batch=True
+    )
 
 
 def odd_only():
@@ -57,7 +59,9 @@ def rows_kept():
 
 def by_length():
     n = number(7)
-    return tf.contrib.training.bucket_by_sequence_length(n, [tf.range(n)], [2, 3], [3], dynamic_pad=True, allow_smaller_final_batch=True)
+    return tf.contrib.training.bucket_by_sequence_length(
+        n, [tf.range(n)], [2, 3], [3], dynamic_pad=True, allow_smaller_final_batch=True
+    )
 
 
 def by_parity():
@@ -74,7 +78,11 @@ drain("odd only", odd_only)
 drain("rows kept", rows_kept)
 drain("joined", lambda: tf.train.batch_join([[number()], [number() + 5]], 5), all_sorted)
 drain("shuffled", lambda: tf.train.shuffle_batch([number(8)], 4, 6, 2, num_threads=3), all_sorted)
-drain("shuffled and joined", lambda: tf.train.maybe_shuffle_batch_join([[number()], [number()]], 2, 6, 2, True), all_sorted)
+drain(
+    "shuffled and joined",
+    lambda: tf.train.maybe_shuffle_batch_join([[number()], [number()]], 2, 6, 2, True),
+    all_sorted,
+)
 drain("prefetched", lambda: slim.prefetch_queue.prefetch_queue({"n": number(2)}).dequeue())
 drain("by length", by_length, lambda results: sorted(results, key=lambda result: result[0][0]))
 drain("by parity", by_parity, lambda results: sorted(results, key=lambda result: result[0]))

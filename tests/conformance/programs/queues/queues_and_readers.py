@@ -8,7 +8,10 @@ import probe
 sess = tf.Session()
 run = sess.run
 
-for name, queue in [("fifo", tf.FIFOQueue(9, tf.int32, [[]])), ("shuffle", tf.RandomShuffleQueue(9, 1, tf.int32, [], seed=3))]:
+for name, queue in [
+    ("fifo", tf.FIFOQueue(9, tf.int32, [[]])),
+    ("shuffle", tf.RandomShuffleQueue(9, 1, tf.int32, [], seed=3)),
+]:
     run(queue.enqueue_many([list(range(8))]))
     probe.value(name, run(queue.dequeue()))
     probe.value(name + " batches", [run(queue.dequeue_many(n)) for n in (4, 0)])

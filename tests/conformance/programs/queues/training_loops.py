@@ -55,13 +55,17 @@ for attempt in ("first", "resumed"):
     step, weight, train = model()
     final = tf.train.FinalOpsHook([step, weight])
     hooks = [tf.train.StopAtStepHook(num_steps=5), final]
-    with tf.train.MonitoredTrainingSession(checkpoint_dir="monitored", hooks=hooks, save_checkpoint_steps=3, save_summaries_steps=2) as sess:
+    with tf.train.MonitoredTrainingSession(
+        checkpoint_dir="monitored", hooks=hooks, save_checkpoint_steps=3, save_summaries_steps=2
+    ) as sess:
         probe.value(attempt + " finalized", sess.graph.finalized)
         while not sess.should_stop():
             sess.run(train)
         probe.raises(attempt + " after the stop", lambda: sess.run(train))
     probe.value(attempt, [final.final_ops_values, checkpoints("monitored"), steps_of("monitored", "loss")])
-probe.value("afterwards", [tf.get_default_graph().finalized, sess.should_stop(), os.path.exists("monitored/graph.pbtxt")])
+probe.value(
+    "afterwards", [tf.get_default_graph().finalized, sess.should_stop(), os.path.exists("monitored/graph.pbtxt")]
+)
 
 step, weight, train = model()
 listener = Recorder()
@@ -89,7 +93,9 @@ with tf.train.MonitoredSession(hooks=[tf.train.NanTensorHook(fed)]) as sess:
     probe.raises("NaN", lambda: sess.run(fed, {fed: float("nan")}))
 probe.raises("no global step", lambda: tf.train.MonitoredSession(hooks=[tf.train.StopAtStepHook(1)]))
 tf.Variable(1, name="forgotten")
-creator = tf.train.ChiefSessionCreator(tf.train.Scaffold(init_op=tf.no_op(), ready_op=tf.report_uninitialized_variables()))
+creator = tf.train.ChiefSessionCreator(
+    tf.train.Scaffold(init_op=tf.no_op(), ready_op=tf.report_uninitialized_variables())
+)
 probe.raises("not ready", lambda: tf.train.MonitoredSession(creator))
 
 for attempt in ("supervised", "supervised again"):
@@ -114,5 +120,10 @@ latest = tf.train.latest_checkpoint("slim")
 probe.value("evaluated", slim.evaluation.evaluate_once("", latest, "evaluated", 3, eval_op=add, final_op=final_ops))
 probe.value("its summary", steps_of("evaluated", "loss"))
 stop = [tf.contrib.training.StopAfterNEvalsHook(2)]
-probe.value("repeatedly", tf.contrib.training.evaluate_repeatedly("slim", eval_ops={"add": add}, final_ops=final_ops, hooks=stop, eval_interval_secs=0, timeout=0))
+probe.value(
+    "repeatedly",
+    tf.contrib.training.evaluate_repeatedly(
+        "slim", eval_ops={"add": add}, final_ops=final_ops, hooks=stop, eval_interval_secs=0, timeout=0
+    ),
+)
 probe.value("no checkpoints", list(tf.contrib.training.checkpoints_iterator("nowhere", timeout=0)))

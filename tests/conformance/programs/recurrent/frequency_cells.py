@@ -5,7 +5,7 @@ from tensorflow.contrib import rnn
 
 import probe
 
-WINDOWS = dict(feature_size=2, frequency_skip=2, num_frequency_blocks=[2])
+WINDOWS = {"feature_size": 2, "frequency_skip": 2, "num_frequency_blocks": [2]}
 BLOCKS = dict(WINDOWS, num_frequency_blocks=[1, 2], start_freqindex_list=[0, 1], end_freqindex_list=[3, 5])
 CELLS = [
     ("grid", lambda: rnn.GridLSTMCell(2, True, cell_clip=0.4, num_unit_shards=2, forget_bias=0.5, **WINDOWS)),
@@ -35,7 +35,7 @@ class RunningSums(rnn.LSTMBlockWrapper):
 
 for lengths in (None, [2, 0]):
     x = tf.sin(tf.reshape(tf.range(12.0), [3, 2, 2]))
-    options = dict(dtype=tf.float32) if lengths is None else dict(initial_state=(x[0], x[1]), sequence_length=lengths)
+    options = {"dtype": tf.float32} if lengths is None else {"initial_state": (x[0], x[1]), "sequence_length": lengths}
     _report.model("own block %s" % lengths, RunningSums()(x, **options), [x])
 
 unknown, known = tf.placeholder(tf.float32, [3, None]), tf.placeholder(tf.float32, [None, 4, 1])
@@ -43,4 +43,6 @@ probe.value("known batch size", rnn.best_effort_input_batch_size([unknown, known
 probe.value("unknown batch size", isinstance(rnn.best_effort_input_batch_size([unknown]), tf.Tensor))
 probe.raises("no batch axis", lambda: rnn.best_effort_input_batch_size([tf.zeros([3])]))
 probe.raises("no blocks", lambda: rnn.GridLSTMCell(2, feature_size=2, frequency_skip=1))
-probe.raises("too many windows", lambda: tf.nn.static_rnn(rnn.GridLSTMCell(2, **WINDOWS), [tf.ones([1, 6])], dtype=tf.float32))
+probe.raises(
+    "too many windows", lambda: tf.nn.static_rnn(rnn.GridLSTMCell(2, **WINDOWS), [tf.ones([1, 6])], dtype=tf.float32)
+)
