@@ -26,6 +26,14 @@ def _find_namespace(name: str) -> ModuleType | None:
     return found if isinstance(found, ModuleType) else None
 
 
+def _explain_absence(name: str) -> None:
+    """Gives the reason for a part that is left out. `from a import b` asks for it under the real name of `a`."""
+    from graphmill._absent import reason_for
+
+    if reason := reason_for(name):
+        raise ModuleNotFoundError(f"graphmill does not support {name}.{reason}", name=name)
+
+
 class TensorFlowFinder:
     """Finds and loads `tensorflow`, `tensorflow_probability` and everything below them."""
 
@@ -33,6 +41,8 @@ class TensorFlowFinder:
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         """Returns the spec of a name in those packages. Asking about the top level alone loads nothing."""
+        if name.startswith(f"{_API}.") and "._" not in name:
+            _explain_absence(f"tensorflow{name.removeprefix(_API)}")
         if name.partition(".")[0] not in _PACKAGES:
             return None
         package, _, last = name.rpartition(".")
@@ -40,6 +50,7 @@ class TensorFlowFinder:
             return ModuleSpec(name, SourceFileLoader(name, _TOOL_MAIN), origin=_TOOL_MAIN)
         if name not in _PACKAGES and _find_namespace(name) is None:
             # Returning None would let Python's own finder load our private modules again, under this name.
+            _explain_absence(name)
             raise ModuleNotFoundError(f"No module named {name!r}: graphmill does not support it", name=name)
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]  # importlib.abc is slow to import.
 

@@ -29,3 +29,30 @@ def test_an_internal_path_gives_the_public_object(module, name, public):
 def test_a_missing_name_is_reported_under_the_path_that_was_used():
     with pytest.raises(AttributeError, match=r"tf\.python\.ops\.array_ops\.concatenate"):
         _ = tf.python.ops.array_ops.concatenate
+
+
+@pytest.mark.parametrize(
+    ("statement", "error", "reason"),
+    [
+        ("tf.enable_eager_execution()", AttributeError, r"tf\.enable_eager_execution\. graphmill only builds graphs"),
+        ("tf.train.Server", AttributeError, "leave out the cluster"),
+        ("tf.python.debug.LocalCLIDebugWrapperSession", AttributeError, "tfdbg"),
+        ("from tensorflow.python.eager import def_function", ModuleNotFoundError, "only builds graphs"),
+        ("import tensorflow.compat.v2", ModuleNotFoundError, "behaviour of 1.x"),
+        ("from tensorflow import distribute", ImportError, "outside any strategy"),
+        ("from tensorflow.train import ClusterSpec", ImportError, "leave out the cluster"),
+    ],
+)
+def test_what_is_left_out_says_why(statement, error, reason):
+    with pytest.raises(error, match=reason):
+        exec(statement)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("sum", 5), ("prod", 6), ("min", 2), ("max", 3)])
+def test_a_reduction_over_devices_gives_each_its_copy(name, expected):
+    with tf.Graph().as_default(), tf.Session() as session:
+        with tf.device("/gpu:1"):
+            second = tf.constant(3)
+        copies = getattr(tf.python.ops.nccl_ops, f"all_{name}")([tf.constant(2), second])
+        assert [copy.device for copy in copies] == ["", "/device:GPU:1"]
+        assert session.run(copies) == [expected, expected]

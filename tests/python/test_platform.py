@@ -46,3 +46,14 @@ def test_a_tensor_proto_with_too_many_values_is_refused():
     proto.bool_val.append(True)
     with pytest.raises(ValueError, match=r"3 values, but its shape \[2\]"):
         tf.make_ndarray(proto)
+
+
+def test_graphs_can_be_compared_without_a_savers_random_names():
+    def graph_def(digit):
+        with tf.Graph().as_default() as graph:
+            tf.constant(f"_temp_{digit * 32}/part", name="suffix")
+        return graph.as_graph_def()
+
+    tf.test.assert_equal_graph_def(graph_def("0"), graph_def("1"), checkpoint_v2=True)
+    with pytest.raises(AssertionError, match="Node 'suffix' has attribute 'value'"):
+        tf.test.assert_equal_graph_def(graph_def("0"), graph_def("1"))

@@ -10,6 +10,7 @@ from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any, Callable, TypeVar, cast
 
+from graphmill._absent import reason_for
 from graphmill.v1._framework.tracebacks import entry_point
 
 _Published = TypeVar("_Published")
@@ -63,7 +64,9 @@ class _Namespace:
         for lender in [] if name.startswith("_") else self._lenders():
             if hasattr(lender, name):
                 return getattr(lender, name)
-        raise AttributeError(f"graphmill does not support {self._public_name(name)}.")
+        public_name = self._public_name(name)
+        reason = "" if name.startswith("_") else reason_for(public_name)
+        raise AttributeError(f"graphmill does not support {public_name}.{reason}")
 
     def _load(self, name: str) -> Any:
         if name == "__all__":
@@ -126,6 +129,13 @@ def export_lazily(module_name: str, attribute: str, *names: str) -> None:
     for dotted_name in names:
         path, _, name = dotted_name.rpartition(".")
         _namespace_at(path).add_lazily(name, module_name, attribute)
+
+
+def export_listed_lazily(module_name: str, entries: str, path: str) -> None:
+    """Like `export_lazily`, for names that are separated by spaces. `public=own` has another name in its module."""
+    for entry in entries.split():
+        name, _, attribute = entry.partition("=")
+        _namespace_at(path).add_lazily(name, module_name, attribute or name)
 
 
 def publish_package_lazily(package: str, *paths: str) -> None:

@@ -101,6 +101,11 @@ def device_name(device: Any) -> str:
     return device or ""
 
 
+def canonical_name(device: Any) -> str:
+    """Returns the standard form of a device's name."""
+    return merge_devices("", device_name(device))
+
+
 @functools.lru_cache(maxsize=256)
 def merge_devices(outer: str, inner: str) -> str:
     """Returns the name with the parts of `inner`, and those of `outer` that it leaves open."""

@@ -10,6 +10,7 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_tensor_op
+from graphmill.v1._framework.arguments import old_signature
 from graphmill.v1._framework.composite import CompositeTensor
 from graphmill.v1._framework.conversion import convert, register_tensor_conversion_function
 from graphmill.v1._framework.defaults import session_for
@@ -37,6 +38,7 @@ class SparseTensorValue(NamedTuple):
 class SparseTensor(CompositeTensor):
     """A tensor of shape `dense_shape` that holds `values[i]` at the position `indices[i]`, and zero elsewhere."""
 
+    @old_signature("self indices values shape=dense_shape")
     def __init__(self, indices: TensorLike, values: TensorLike, dense_shape: TensorLike) -> None:
         with name_scope(None, "SparseTensor", [indices, values, dense_shape]):
             self._indices = convert(indices, dtypes.int64, "indices")

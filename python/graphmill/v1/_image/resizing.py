@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from numbers import Integral
 from typing import Any, Callable
 
 import numpy as np
@@ -122,7 +124,20 @@ def _requested_size(size: TensorLike) -> tuple[Extent, Extent]:
     return as_extent(height), as_extent(width)
 
 
+def _with_separate_sizes(resize: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """Takes TensorFlow 0.x's `(images, height, width)` too, unless the width could be a method."""
+
+    @functools.wraps(resize)
+    def call(*args: Any, **kwargs: Any) -> Tensor:
+        if len(args) > 2 and all(isinstance(size, Integral) for size in args[1:3]) and args[2] > ResizeMethod.AREA:
+            return resize(args[0], args[1:3], *args[3:], **kwargs)
+        return resize(*args, **kwargs)
+
+    return call
+
+
 @export("image.resize_images", "image.resize")
+@_with_separate_sizes
 def resize_images(
     images: TensorLike,
     size: TensorLike,

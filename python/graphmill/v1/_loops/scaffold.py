@@ -15,6 +15,15 @@ def _part(name: str, doc: str) -> Any:
     return property(lambda scaffold: getattr(scaffold, f"_{name}"), doc=doc)
 
 
+def _creations(collection: str) -> list[Any]:
+    return [resource.create for resource in tf.get_collection(collection)]
+
+
+def _default_init_op() -> Any:
+    variables, resources = tf.global_variables_initializer(), _creations(GraphKeys.RESOURCES)
+    return tf.group(variables, resources) if resources else variables
+
+
 class Scaffold:
     """Gathers the ops that set up, check, summarise and save a model. `finalize` makes those that were not given.
 
@@ -61,7 +70,7 @@ class Scaffold:
     def finalize(self) -> Scaffold:
         """Takes each missing part from its collection or makes it, and then finalises the default graph."""
         defaults: list[tuple[str, str, Callable[[], Any]]] = [
-            ("init_op", GraphKeys.INIT_OP, tf.global_variables_initializer),
+            ("init_op", GraphKeys.INIT_OP, _default_init_op),
             ("ready_op", GraphKeys.READY_OP, tf.report_uninitialized_variables),
             (
                 "ready_for_local_init_op",
@@ -96,7 +105,9 @@ class Scaffold:
     @staticmethod
     def default_local_init_op() -> Any:
         """Returns an operation that initialises the local variables and the tables."""
-        return tf.group(tf.local_variables_initializer(), tf.tables_initializer())
+        return tf.group(
+            tf.local_variables_initializer(), tf.tables_initializer(), _creations(GraphKeys.LOCAL_RESOURCES)
+        )
 
 
 class SessionCreator(abc.ABC):

@@ -9,6 +9,7 @@ from typing import Any
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
+from graphmill.v1._framework.arguments import old_signature
 from graphmill.v1._framework.conversion import constant_value, convert_to_tensor
 from graphmill.v1._framework.dimension import Dimension
 from graphmill.v1._framework.scopes import name_scope
@@ -48,6 +49,7 @@ def unstack(value: TensorLike, num: int | None = None, axis: int = 0, name: str 
 
 
 @export("concat", "concat_v2")
+@old_signature("concat_dim=axis values name")
 def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     """Joins tensors along an axis that they have. TensorFlow 0.x's order, `concat(axis, values)`, works too."""
     if isinstance(values, Integral) and not isinstance(axis, Integral):
@@ -61,7 +63,8 @@ def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     return apply_tensor_op("ConcatV2", values, axis, name=name)
 
 
-@export("split")
+@export("split", "split_v")
+@old_signature("split_dim=axis num_split=num_or_size_splits value name")
 def split(
     value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = None, name: str | None = "split"
 ) -> list[Tensor]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
-from graphmill.v1._framework.arguments import pick_alias
+from graphmill.v1._framework.arguments import old_signature, pick_alias
 from graphmill.v1._framework.conversion import (
     convert_to_tensor,
 )
@@ -17,13 +18,19 @@ from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._ops.nn_activations import swap_with_last_axis
 
 
-def _require_keywords(function: str, sentinel: object, labels: object, logits: object) -> None:
+def _labels_and_logits(function: str, sentinel: Any, labels: Any, logits: Any) -> tuple[Any, Any]:
+    """Takes TensorFlow 0.x's order, logits and then labels, only if the graph shows that this is what was passed."""
     if sentinel is not None:
+        from graphmill.v1._version_zero.orders import are_logits_and_labels
+
+        if logits is None and labels is not None and are_logits_and_labels(sentinel, labels):
+            return labels, sentinel
         raise ValueError(
             f"Call {function} with named arguments (labels=..., logits=...), so that they are not swapped."
         )
     if labels is None or logits is None:
         raise ValueError(f"{function} needs both labels and logits.")
+    return labels, logits
 
 
 def _convert_pair(labels: TensorLike, logits: TensorLike) -> tuple[Tensor, Tensor]:
@@ -81,7 +88,7 @@ def softmax_cross_entropy_with_logits(
     axis: TensorLike | None = None,
 ) -> Tensor:
     """Like `softmax_cross_entropy_with_logits_v2`, but no gradient flows into `labels`."""
-    _require_keywords("softmax_cross_entropy_with_logits", _sentinel, labels, logits)
+    labels, logits = _labels_and_logits("softmax_cross_entropy_with_logits", _sentinel, labels, logits)
     is_default_dim = isinstance(dim, int) and dim == -1
     class_axis = pick_alias("axis", axis, "dim", None if is_default_dim else dim)
     with name_scope(name, "softmax_cross_entropy_with_logits_sg", [logits, labels]):
@@ -96,7 +103,7 @@ def sparse_softmax_cross_entropy_with_logits(
     name: str | None = None,
 ) -> Tensor:
     """Returns `-log_softmax(logits)` at the classes in `labels`, which has the shape of `logits` less the last axis."""
-    _require_keywords("sparse_softmax_cross_entropy_with_logits", _sentinel, labels, logits)
+    labels, logits = _labels_and_logits("sparse_softmax_cross_entropy_with_logits", _sentinel, labels, logits)
     op_type = "SparseSoftmaxCrossEntropyWithLogits"
     with name_scope(name, op_type, [labels, logits]):
         classes, scores = convert_to_tensor(labels), convert_to_tensor(logits)
@@ -128,6 +135,7 @@ def _split_softplus(x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @export("nn.sigmoid_cross_entropy_with_logits")
+@old_signature("logits targets=labels name")
 def sigmoid_cross_entropy_with_logits(
     _sentinel: object = None,
     labels: TensorLike | None = None,
@@ -135,7 +143,7 @@ def sigmoid_cross_entropy_with_logits(
     name: str | None = None,
 ) -> Tensor:
     """Returns, for each element, the cross entropy between the probabilities `labels` and `sigmoid(logits)`."""
-    _require_keywords("sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
+    labels, logits = _labels_and_logits("sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
     with name_scope(name, "logistic_loss", [logits, labels]) as scope:
         targets, scores = _convert_pair(labels, logits)
         ramp, remainder = _split_softplus(scores)

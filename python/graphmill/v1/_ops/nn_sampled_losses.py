@@ -44,6 +44,8 @@ def _logits_and_targets(
 ) -> tuple[Tensor, Tensor]:
     """Returns two matrices with a column for each true class and then one for each candidate."""
     features = convert_to_tensor(inputs, name="inputs")
+    if features.dtype.is_integer:  # TensorFlow 0.x took the inputs first.
+        features, labels = convert_to_tensor(labels, name="inputs"), features
     dtype = features.dtype.base_dtype
     classes = tf.cast(labels, dtypes.int64)
     samples = sampled_values

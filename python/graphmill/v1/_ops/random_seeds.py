@@ -5,7 +5,7 @@ from __future__ import annotations
 from graphmill.v1._exports import export
 from graphmill.v1._framework.graph import get_default_graph
 
-_DEFAULT_GRAPH_SEED = 87654321
+DEFAULT_GRAPH_SEED = 87654321
 _SEED_MODULUS = 2**31 - 1
 
 
@@ -21,7 +21,7 @@ def get_seed(op_seed: int | None) -> tuple[int | None, int | None]:
     graph = get_default_graph()
     if graph.seed is None and op_seed is None:
         return None, None
-    first = _DEFAULT_GRAPH_SEED if graph.seed is None else graph.seed
+    first = DEFAULT_GRAPH_SEED if graph.seed is None else graph.seed
     second = graph.version if op_seed is None else op_seed
     seeds = first % _SEED_MODULUS, second % _SEED_MODULUS
     # An op reads two zeros as having no seed.

@@ -6,7 +6,7 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_tensor_op
-from graphmill.v1._framework.arguments import pick_alias
+from graphmill.v1._framework.arguments import old_signature, pick_alias
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.scopes import control_dependencies, name_scope
 from graphmill.v1._framework.tensor import Tensor
@@ -106,8 +106,11 @@ def meshgrid(*args: TensorLike, indexing: str = "xy", name: str | None = "meshgr
 
 
 @export("reverse", "reverse_v2", "manip.reverse")
+@old_signature("tensor dims=axis name")
 def reverse(tensor: TensorLike, axis: TensorLike, name: str | None = None) -> Tensor:
-    """Reverses the order of the elements along each of the listed axes."""
+    """Reverses the order of the elements along each of the listed axes. TensorFlow 0.x's list of bools works too."""
+    if isinstance(axis, (list, tuple)) and all(isinstance(item, bool) for item in axis) and axis:
+        axis = convert_to_tensor([position for position, is_reversed in enumerate(axis) if is_reversed], dtypes.int32)
     return apply_tensor_op("ReverseV2", tensor, axis, name=name)
 
 

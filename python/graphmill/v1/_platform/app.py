@@ -14,6 +14,7 @@ _ABSL_NAMES = """
     Flag FlagValues BooleanFlag EnumFlag EnumClassFlag MultiFlag MultiEnumClassFlag
     ArgumentParser BaseListParser BooleanParser EnumParser EnumClassParser FloatParser IntegerParser ListParser
     WhitespaceSeparatedListParser ArgumentSerializer CsvListSerializer ListSerializer
+    EnumClassSerializer EnumClassListSerializer FlagHolder
     Error CantOpenFlagFileError DuplicateFlagError FlagNameConflictsWithMethodError IllegalFlagValueError
     UnparsedFlagAccessError UnrecognizedFlagError ValidationError
     mark_flag_as_required mark_flags_as_required mark_flags_as_mutual_exclusive mark_bool_flags_as_mutual_exclusive
@@ -34,8 +35,6 @@ def run(main: Callable[[list[str]], Any] | None = None, argv: list[str] | None =
     `main` defaults to the function of that name in the main module, and `argv` to `sys.argv`.
     Flags that nothing has defined are left among the arguments.
     """
-    from absl import app
+    from graphmill.v1._flags import run_main
 
-    from graphmill.v1._flags import parse_known_flags
-
-    app.run(main or sys.modules["__main__"].main, argv, flags_parser=parse_known_flags)
+    run_main(main or sys.modules["__main__"].main, argv)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import alias_namespace, export_lazily
+from graphmill.v1._exports import alias_namespace, export_lazily, namespace
 
 _TOP = ""
+_RAW = "python.ops.gen_array_ops"  # Like every such module, it has the function of each op.
 
 # By package: the public namespaces that hold the names of some of its modules, and those modules.
 _MODULES: dict[str, dict[tuple[str, ...], str]] = {
@@ -17,11 +18,17 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         ("errors",): "errors errors_impl",
         ("graph_util",): "graph_util graph_util_impl",
         ("train",): "graph_io",
+        ("test",): "test_util",
     },
     "python.lib.io": {("python_io",): "python_io tf_record"},
     "python.ops": {
-        (_TOP, "linalg"): "array_ops linalg_ops special_math_ops",
-        (_TOP, "math"): "math_ops",
+        (_TOP, "linalg", _RAW): "array_ops linalg_ops special_math_ops",
+        (_TOP, "math", _RAW): "confusion_matrix histogram_ops math_ops",
+        (_RAW,): "resource_variable_ops",
+        ("test",): "gradient_checker",
+        ("bitwise",): "bitwise_ops",
+        ("sets",): "sets sets_impl",
+        ("spectral",): "spectral_ops",
         (_TOP, "debugging"): "check_ops numerics",
         (_TOP, "io"): "io_ops parsing_ops",
         (_TOP, "random"): "random_ops",
@@ -34,14 +41,19 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         ("contrib.lookup", "lookup", _TOP): "lookup_ops",
         ("image",): "image_ops image_ops_impl",
         ("metrics",): "metrics metrics_impl",
-        ("nn",): "candidate_sampling_ops ctc_ops embedding_ops nn nn_impl nn_ops",
+        ("nn", _RAW): "candidate_sampling_ops ctc_ops embedding_ops nn nn_impl nn_ops",
+    },
+    "python.ops.distributions": {
+        ("distributions",): "bernoulli beta categorical dirichlet distribution exponential gamma kullback_leibler "
+        "laplace multinomial normal student_t uniform",
     },
     "python.ops.losses": {("losses",): "losses losses_impl"},
     "python.platform": {
         ("app",): "app",
         ("flags",): "flags",
         ("gfile",): "gfile",
-        ("logging",): "tf_logging",
+        ("logging",): "logging tf_logging",
+        ("test",): "benchmark googletest test",
         ("resource_loader",): "resource_loader",
     },
     "python.saved_model": {
@@ -80,6 +92,9 @@ _MESSAGES = {
     "core.protobuf.rewriter_config_pb2": "RewriterConfig",
 }
 
+# Libraries import these at the top, and use them only on a cluster or in the debugger.
+_EMPTY_MODULES = "python.debug python.training.server_lib python.training.sync_replicas_optimizer"
+
 
 def export_messages(module: str, names: str) -> None:
     """Publishes protocol buffers, whose names are separated by spaces, in a module such as "core.util.event_pb2"."""
@@ -94,6 +109,8 @@ def _publish() -> None:
                 alias_namespace(f"{package}.{module}", *sources)
     for module, names in _MESSAGES.items():
         export_messages(module, names)
+    for module in _EMPTY_MODULES.split():
+        namespace(module)
 
 
 _publish()

@@ -29,6 +29,8 @@ def ctc_loss(
     The logits are [time, batch, classes], or [batch, time, classes] if not `time_major`, and the last class is the
     blank. An example whose frames leave no room for blanks between repeated labels costs infinity.
     """
+    if isinstance(inputs, SparseTensor):  # TensorFlow 0.x took the inputs first.
+        labels, inputs = inputs, labels
     targets = as_sparse(labels)
     logits = pick_alias("logits", logits, "inputs", inputs)
     if not time_major:

@@ -14,6 +14,7 @@ from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.tensor import Tensor
+from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 
 
@@ -54,23 +55,36 @@ def extents_of(shape: Any) -> list[int]:
     return [int(extent) for extent in shape]
 
 
-@export("zeros_initializer", "initializers.zeros")
-class Zeros(Initializer):
-    """Fills a variable with 0."""
+class _Filler(Initializer):
+    """Given a shape in place of a dtype, as in TensorFlow 0.x, such a class returns the tensor at once."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        initializer = super().__new__(cls)
+        has_shape = "shape" in kwargs or (args and isinstance(args[0], (list, tuple, TensorShape)))
+        if not has_shape or cls not in (Zeros, Ones):
+            return initializer
+        initializer.dtype = dtypes.float32
+        return initializer(*args, **kwargs)
 
     def __init__(self, dtype: DTypeLike = dtypes.float32) -> None:
         self.dtype = dtypes.as_dtype(dtype)
+
+    def get_config(self) -> dict[str, Any]:
+        """Returns the arguments from which `from_config` makes an equal initializer."""
+        return {"dtype": self.dtype.name}
+
+
+@export("zeros_initializer", "initializers.zeros")
+class Zeros(_Filler):
+    """Fills a variable with 0."""
 
     def _build(self, shape: Any, dtype: DType) -> Any:
         return tf.zeros(shape, dtype)
 
 
 @export("ones_initializer", "initializers.ones")
-class Ones(Initializer):
+class Ones(_Filler):
     """Fills a variable with 1."""
-
-    def __init__(self, dtype: DTypeLike = dtypes.float32) -> None:
-        self.dtype = dtypes.as_dtype(dtype)
 
     def _build(self, shape: Any, dtype: DType) -> Any:
         return tf.ones(shape, dtype)

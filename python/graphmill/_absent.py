@@ -1,0 +1,78 @@
+"""The parts of TensorFlow that graphmill does not build, and what a program can do without them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+
+class Absence(NamedTuple):
+    """One such part. `names` has patterns, separated by spaces, for its names and namespaces without the "tf."."""
+
+    subject: str
+    reason: str
+    names: str
+
+
+ABSENCES = (
+    Absence(
+        "Eager execution",
+        "graphmill only builds graphs. Run them in a Session, and call Python from one with tf.py_func.",
+        "enable_eager_execution py_function contrib.eager python.eager config.experimental_run_functions_eagerly "
+        "config.experimental.?et_synchronous_execution config.experimental.?et_device_policy",
+    ),
+    Absence(
+        "TensorFlow 2",
+        "graphmill has the API and the behaviour of 1.x. Use tensorflow.compat.v1, and leave 2.x's switches off.",
+        "function compat.v2 enable_v2_* enable_control_flow_v2 enable_tensor_equality autograph contrib.autograph "
+        "python.autograph wrap_function contrib.summary python.ops.summary_ops_v2 summary.create_file_writer",
+    ),
+    Absence(
+        "TPUs",
+        "graphmill runs on the processor. TPUEstimator works with use_tpu=False.",
+        "tpu contrib.tpu python.tpu contrib.cluster_resolver",
+    ),
+    Absence(
+        "Parameter servers",
+        "A Session runs in its own process. Build the model once, and leave out the cluster.",
+        "train.Server train.ServerDef train.ClusterSpec *.SyncReplicasOptimizer *.create_local_cluster "
+        "python.training.server_lib config.experimental_connect_to_*",
+    ),
+    Absence(
+        "Distribution strategies",
+        "A Session already uses every core. Build the model outside any strategy.",
+        "distribute contrib.distribute python.distribute",
+    ),
+    Absence(
+        "XLA and converters",
+        "graphmill compiles every graph itself, and writes only TensorFlow's own formats.",
+        "xla contrib.compiler python.compiler lite contrib.lite contrib.tensorrt",
+    ),
+    Absence(
+        "Compiled TensorFlow ops",
+        "A library that was built against TensorFlow cannot be loaded. Write the op with other ops or tf.py_func.",
+        "load_op_library load_library load_file_system_library sysconfig user_ops",
+    ),
+    Absence(
+        "The debugger",
+        "tfdbg is not part of graphmill. Fetch any tensor by its name, or add tf.check_numerics.",
+        "python.debug",
+    ),
+)
+
+
+def _pattern(names: str) -> str:
+    choices = names.replace(".", r"\.").replace("*", ".*").replace("?", ".").replace(" ", "|")
+    return rf"({choices})(\..*)?"
+
+
+def absence_of(name: str) -> Absence | None:
+    """Returns the part that a name such as "tf.train.Server" belongs to, if it is one that is left out on purpose."""
+    path = name.partition(".")[2].removeprefix("compat.v1.")
+    return next((absence for absence in ABSENCES if re.fullmatch(_pattern(absence.names), path)), None)
+
+
+def reason_for(name: str) -> str:
+    """Returns what to add to the message for a missing name, which may be nothing."""
+    absence = absence_of(name)
+    return "" if absence is None else f" {absence.reason}"

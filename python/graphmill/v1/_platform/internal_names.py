@@ -1,0 +1,92 @@
+"""What the modules of `module_aliases` have besides the public names. Each loads when it is first used."""
+
+from __future__ import annotations
+
+from graphmill.v1._exports import export_listed_lazily, export_mapping_lazily
+
+_NCCL = {"_internals.nccl": "all_max all_min all_prod all_sum"}
+
+# By namespace, and then by the module of graphmill.v1 that has them.
+_NAMES: dict[str, dict[str, str]] = {
+    "config.experimental": {"_internals.modes": "list_physical_devices"},
+    "contrib.nccl": _NCCL,
+    "python.client.device_lib": {"_internals.modes": "list_local_devices"},
+    "python.data.ops.dataset_ops": {"_data.dataset": "DatasetV1=Dataset DatasetV2=Dataset"},
+    "python.eager.backprop": {"_ops.gradient_tape": "GradientTape"},
+    "python.eager.context": {
+        "_internals.modes": "executing_eagerly=is_off in_eager_mode=is_off in_graph_mode graph_mode"
+    },
+    "python.framework.device": {"_framework.devices": "canonical_name"},
+    "python.framework.device_spec": {"_framework.devices": "DeviceSpecV1=DeviceSpec"},
+    "python.framework.ops": {
+        "_framework.indexed_slices": "IndexedSlicesValue",
+        "_internals.modes": "executing_eagerly_outside_functions=is_off inside_function",
+        "_internals.tensors": "_get_graph_from_inputs=get_graph_from_inputs convert_n_to_tensor uid "
+        "convert_n_to_tensor_or_indexed_slices internal_convert_to_tensor is_dense_tensor_like",
+    },
+    "python.framework.smart_cond": {"_internals.tensors": "smart_constant_value", "_layers.decisions": "smart_cond"},
+    "python.framework.tensor_shape": {
+        "_framework.dimension": "as_dimension",
+        "_framework.tensor_shape": "as_shape unknown_shape",
+        "_internals.tensors": "matrix scalar vector",
+    },
+    "python.framework.tensor_util": {
+        "_framework.constants": "constant_value",
+        "_internals.tensors": "TensorShapeProtoToList=shape_proto_to_list constant_value_as_shape",
+    },
+    "python.layers.convolutional": {
+        "_layers.convolutions": "Convolution1D=Conv1D Convolution2D=Conv2D Convolution3D=Conv3D",
+        "_layers.separable_convolutions": "SeparableConvolution1D=SeparableConv1D "
+        "SeparableConvolution2D=SeparableConv2D",
+        "_layers.transposed_convolutions": "Convolution2DTranspose=Conv2DTranspose "
+        "Convolution3DTranspose=Conv3DTranspose",
+    },
+    "python.layers.normalization": {"_layers.normalization": "BatchNorm=BatchNormalization"},
+    "python.ops.array_ops": {"_internals.tensors": "shape_internal"},
+    "python.ops.confusion_matrix": {"_internals.weights": "remove_squeezable_dimensions"},
+    "python.ops.control_flow_ops": {"_framework.grouping": "with_dependencies", "_internals.tensors": "merge switch"},
+    "python.ops.control_flow_util": {
+        "_internals.modes": "EnableControlFlowV2=is_off GraphOrParentsInXlaContext=is_off InXlaContext=is_off"
+    },
+    "python.ops.init_ops": {
+        "_variables.initializers": "Constant Identity Initializer Ones Orthogonal RandomNormal RandomUniform "
+        "TruncatedNormal Zeros",
+        "_variables.scaled_initializers": "GlorotNormal GlorotUniform UniformUnitScaling VarianceScaling",
+    },
+    "python.ops.math_ops": {"_raw.wrappers": "_bucketize=bucketize"},
+    "python.ops.metrics_impl": {"_internals.state": "metric_variable"},
+    "python.ops.nccl_ops": _NCCL,
+    "python.ops.resource_variable_ops": {
+        "_internals.state": "is_resource_variable",
+        "_variables.resource_variable": "ResourceVariable",
+    },
+    "python.ops.resources": {
+        "_internals.state": "initialize_resources local_resources register_resource shared_resources"
+    },
+    "python.ops.variable_scope": {"_variables.variable": "variable=Variable"},
+    "python.ops.variables": {
+        "_variables.reference_variable": "RefVariable",
+        "_variables.variable": "VariableV1=Variable",
+    },
+    "python.ops.weights_broadcast_ops": {"_internals.weights": "assert_broadcastable broadcast_weights"},
+    "python.tf2": {"_internals.modes": "enabled=is_off"},
+    "python.training.slot_creator": {"_internals.state": "create_slot create_slot_with_initializer create_zeros_slot"},
+    "python.util.all_util": {"_internals.functions": "make_all remove_undocumented"},
+    "python.util.function_utils": {"_internals.functions": "fn_args has_kwargs"},
+    "python.util.tf_decorator": {"_internals.functions": "make_decorator unwrap"},
+    "python.util.tf_export": {"_internals.functions": "tf_export"},
+    "python.util.tf_inspect": {"_internals.functions": "ArgSpec getargspec getfullargspec"},
+}
+
+for _path, _modules in _NAMES.items():
+    for _module, _entries in _modules.items():
+        export_listed_lazily(f"graphmill.v1.{_module}", _entries, _path)
+
+export_listed_lazily("contextlib", "contextmanager", "python.util.tf_contextlib")
+export_listed_lazily(
+    "inspect",
+    "FullArgSpec currentframe getcallargs getdoc getfile getmembers getmodule getmro getsource isclass isfunction "
+    "isgenerator ismethod ismodule isroutine stack",
+    "python.util.tf_inspect",
+)
+export_mapping_lazily("graphmill.v1._internals.tensors", "REFERENCE_DTYPES", "python.framework.dtypes")

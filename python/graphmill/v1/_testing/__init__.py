@@ -1,0 +1,1 @@
+"""tf.test, for the unit tests of programs."""
