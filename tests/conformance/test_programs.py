@@ -1,6 +1,8 @@
 """Runs every program under programs/ and compares its reports with those recorded from TensorFlow."""
 
+import os
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,8 +19,11 @@ def verdicts(request):
     """Starts all the selected programs, two at a time, ahead of the tests that wait for them."""
     selected = [item.callspec.params["program"] for item in request.session.items if item.module is request.module]
     pool = ThreadPoolExecutor(2)
-    yield {program: pool.submit(attempt, COMMAND, program, timeout=120) for program in selected}
-    pool.shutdown(cancel_futures=True)
+    with pytest.MonkeyPatch.context() as patch:
+        # A program may call the `graphmill` command, and the environment need not be activated.
+        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+        yield {program: pool.submit(attempt, COMMAND, program, timeout=120) for program in selected}
+        pool.shutdown(cancel_futures=True)
 
 
 @pytest.mark.parametrize("program", find_programs([PROGRAMS]), ids=lambda path: str(path.relative_to(PROGRAMS)))

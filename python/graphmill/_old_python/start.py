@@ -13,9 +13,11 @@ def _suggest_python2_for_uncaught_errors() -> None:
     report = sys.excepthook
 
     def report_with_advice(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        report(kind, error, traceback)
+        if not isinstance(error, Exception):
+            return  # An import would make Python forget a Ctrl-C, and exit with 1 rather than by the signal.
         from graphmill._old_python.advice import looks_like_python2
 
-        report(kind, error, traceback)
         if looks_like_python2(error):
             print("This looks like Python 2. Run it with `graphmill run --python2`.", file=sys.stderr)
 
