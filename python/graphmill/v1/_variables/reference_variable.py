@@ -8,6 +8,7 @@ from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
 from graphmill.v1._framework.typing import ShapeLike, TensorLike
+from graphmill.v1._variables.placement import beside_variable
 from graphmill.v1._variables.variable import Variable
 
 
@@ -25,8 +26,10 @@ class RefVariable(Variable):
             shape = start.shape if validate_shape else TensorShape(None)
         reference = apply_tensor_op("VariableV2", name=scope, shape=as_shape(shape), dtype=start.dtype.base_dtype)
         self._source = self._fetched = reference
-        self._initializer = apply_op("Assign", reference, self._safe_initial_value(), validate_shape=validate_shape).op
-        self._snapshot = apply_tensor_op("Identity", reference, name="read")
+        with beside_variable(reference.op):
+            start = self._safe_initial_value()
+            self._initializer = apply_op("Assign", reference, start, validate_shape=validate_shape).op
+            self._snapshot = apply_tensor_op("Identity", reference, name="read")
 
     def _update(self, reference_op: str, *inputs: TensorLike, name: str | None, **attrs: Any) -> Any:
         return apply_op(reference_op, self._source, *inputs, name=name, **attrs)

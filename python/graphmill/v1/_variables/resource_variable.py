@@ -13,6 +13,7 @@ from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import as_shape
 from graphmill.v1._framework.typing import ShapeLike, TensorLike
+from graphmill.v1._variables.placement import beside_variable
 from graphmill.v1._variables.variable import Variable
 
 
@@ -27,9 +28,10 @@ class ResourceVariable(Variable):
         dtype = start.dtype.base_dtype
         declared = start.shape if shape is None else as_shape(shape)
         self._source = apply_tensor_op("VarHandleOp", name=scope, shared_name=scope[:-1], dtype=dtype, shape=declared)
-        apply_op("VarIsInitializedOp", self._source, name="IsInitialized/VarIsInitializedOp")
-        self._initializer = apply_op("AssignVariableOp", self._source, self._safe_initial_value(), name="Assign")
-        self._fetched = apply_tensor_op("ReadVariableOp", self._source, name="Read/ReadVariableOp", dtype=dtype)
+        with beside_variable(self._source.op):
+            apply_op("VarIsInitializedOp", self._source, name="IsInitialized/VarIsInitializedOp")
+            self._initializer = apply_op("AssignVariableOp", self._source, self._safe_initial_value(), name="Assign")
+            self._fetched = apply_tensor_op("ReadVariableOp", self._source, name="Read/ReadVariableOp", dtype=dtype)
 
     def _read(self, op_type: str, *inputs: TensorLike, **keywords: Any) -> Tensor:
         graph = graph_of([self._source])

@@ -30,6 +30,7 @@ from graphmill.v1._variables.options import (
     is_trainable,
     resource_variables_enabled,
 )
+from graphmill.v1._variables.placement import beside_variable
 
 _USE_RESOURCE_POSITION = 11
 
@@ -335,7 +336,7 @@ class Variable(TensorOperators):
 
 def _build_initial_value(initial_value: Any, dtype: DTypeLike | None, scope: str) -> Tensor:
     if callable(initial_value):
-        with name_scope("Initializer"):
+        with name_scope("Initializer"), beside_variable(scope[:-1]):
             return convert_to_tensor(initial_value(), dtype, name="initial_value")
     tensor = convert_to_tensor(initial_value, dtype, name="initial_value")
     if tensor.graph._core.context(tensor.op._id) is not None:

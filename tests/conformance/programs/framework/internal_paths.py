@@ -126,6 +126,14 @@ with tf.Graph().as_default():
     with tf.train.MonitoredSession() as monitored:
         probe.value("resources", monitored.run(marks))
 
+with tf.Graph().as_default():
+    turns = iter(range(100))
+    with tf.device(lambda op: "/cpu:{}".format(next(turns))):
+        placed = [tf.get_variable(name, [2]) for name in "ab"]
+    for one in placed:
+        parts = [one.op, one.initializer, one.value().op, one.initial_value.op]
+        probe.value("placed", [[op.device, op.colocation_groups()] for op in parts])
+
 
 def model(features, labels, mode=1, **more):
     """Builds it."""
