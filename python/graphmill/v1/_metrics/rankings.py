@@ -159,14 +159,23 @@ def average_precision_at_k(
     if k < 1:
         raise ValueError(f"k must be at least 1, not {k}.")
     with tf.name_scope(name, _name_at("average_precision", k), [predictions, weights]):
-        chosen = tf.cast(tf.nn.top_k(predictions, k).indices, tf.int64)
-        rows, present = _label_rows(labels, chosen)
-        # A repeated label counts once in a sparse row, but each time in a dense one.
-        if isinstance(labels, _SPARSE):
-            present = _distinct(rows, present, None)
-        relevant = tf.cast(tf.reduce_any(_equal_pairs(chosen, rows, present), -1), tf.float64)
-        precisions = tf.cumsum(relevant, axis=-1) / tf.range(1, k + 1, dtype=tf.float64)
-        averages = tf.reduce_sum(precisions * relevant, -1) / tf.minimum(_row_counts(present), k)
-        count = _weighted_total("max", tf.ones_like(averages), weights)
-        total = _weighted_total("total", averages, weights)
-        return metric_of(tf.div_no_nan, [total, count], metrics_collections, updates_collections)
+        chosen = tf.nn.top_k(predictions, k).indices
+        return average_precision_of(labels, chosen, weights, metrics_collections, updates_collections)
+
+
+def average_precision_of(
+    labels: Any, ranked: Any, weights: Any, metrics_collections: Collections, updates_collections: Collections
+) -> Metric:
+    """Does what `average_precision_at_k` does, for the k classes that are ranked first."""
+    chosen = tf.cast(ranked, tf.int64)
+    k = tf.cast(tf.shape(chosen)[-1], tf.float64)
+    rows, present = _label_rows(labels, chosen)
+    # A repeated label counts once in a sparse row, but each time in a dense one.
+    if isinstance(labels, _SPARSE):
+        present = _distinct(rows, present, None)
+    relevant = tf.cast(tf.reduce_any(_equal_pairs(chosen, rows, present), -1), tf.float64)
+    precisions = tf.cumsum(relevant, axis=-1) / tf.cumsum(tf.ones_like(relevant), axis=-1)
+    averages = tf.reduce_sum(precisions * relevant, -1) / tf.minimum(_row_counts(present), k)
+    count = _weighted_total("max", tf.ones_like(averages), weights)
+    total = _weighted_total("total", averages, weights)
+    return metric_of(tf.div_no_nan, [total, count], metrics_collections, updates_collections)

@@ -12,7 +12,6 @@ publish_package_lazily(
     "contrib.framework",
     "contrib.layers",
     "contrib.losses",
-    "contrib.metrics",
     "contrib.slim",
     "contrib.slim.learning",
     "contrib.slim.python.slim",

@@ -1,0 +1,1 @@
+"""The modules of tf.contrib. Each package here is loaded when its namespace is first used."""

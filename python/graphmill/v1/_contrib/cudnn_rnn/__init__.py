@@ -1,0 +1,1 @@
+"""tf.contrib.cudnn_rnn's layers, on ordinary cells."""

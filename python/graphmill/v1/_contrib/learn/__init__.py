@@ -1,0 +1,1 @@
+"""tf.contrib.learn's data sets and text preprocessing, and the MNIST tutorial's modules."""

@@ -1,0 +1,1 @@
+"""tf.contrib.training's hyperparameters and sampling."""
