@@ -1,5 +1,6 @@
 // Ops that show a tensor's value to a person: in an error, on a stream or in a string.
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <memory>
 
@@ -139,6 +140,17 @@ void add_ops(OpRegistry& ops) {
       .shape = string_format_shape,
       .gradient = no_gradient,
       .kernel = string_format_kernel,
+  });
+  ops.add({
+      .name = "Timestamp",
+      .schema = "() -> (ts: float64)",
+      .is_stateful = true,
+      .shape = scalar_outputs,
+      .gradient = no_gradient,
+      .kernel = [](KernelContext& /*c*/) -> Tensors {
+        std::chrono::duration<double> seconds = std::chrono::system_clock::now().time_since_epoch();
+        return {Tensor::scalar(DType::kFloat64, seconds.count())};
+      },
   });
 }
 

@@ -44,6 +44,9 @@ void bind(nb::module_& module) {
       .def_static("adagrad", train::adagrad)
       .def_static("adadelta", train::adadelta)
       .def_static("rms_prop", train::rms_prop)
+      .def_static("proximal_gradient_descent", train::proximal_gradient_descent)
+      .def_static("proximal_adagrad", train::proximal_adagrad)
+      .def_static("adagrad_dual_averaging", train::adagrad_dual_averaging)
       .def_static("ftrl", train::ftrl);
   module.def("advance_power", advance_power);
   module.def("sum_repeated_rows", sum_repeated_rows);

@@ -67,4 +67,27 @@ Algorithm ftrl(double initial_accumulator, bool shrinks) {
   };
 }
 
+Algorithm proximal_gradient_descent() { return {.name = "ProximalGradientDescent", .op = "ProximalGradientDescent"}; }
+
+Algorithm proximal_adagrad(double initial_accumulator) {
+  Algorithm algorithm = adagrad(initial_accumulator);
+  algorithm.name = algorithm.op = "ProximalAdagrad";
+  return algorithm;
+}
+
+Algorithm adagrad_dual_averaging(double initial_accumulator) {
+  if (initial_accumulator <= 0) {
+    fail(ErrorCode::kValueError, "initial_gradient_squared_accumulator_value must be positive, but is ",
+         initial_accumulator, ".");
+  }
+  const std::string total = "gradient_accumulator";
+  const std::string squares = "gradient_squared_accumulator";
+  return {
+      .name = "AdagradDA",
+      .op = "AdagradDA",
+      .slots = {{.name = total, .argument = total},
+                {.name = squares, .argument = squares, .initial_value = initial_accumulator}},
+  };
+}
+
 }  // namespace graphmill::train

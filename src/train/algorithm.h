@@ -41,8 +41,11 @@ Algorithm gradient_descent();
 Algorithm momentum(bool use_nesterov);  // momentum
 Algorithm adam();                       // beta1, beta2, epsilon
 Algorithm adagrad(double initial_accumulator);
-Algorithm adadelta();                                      // rho, epsilon
-Algorithm rms_prop(bool is_centered);                      // rho, momentum, epsilon
-Algorithm ftrl(double initial_accumulator, bool shrinks);  // l1, l2, lr_power, and l2_shrinkage if it shrinks
+Algorithm adadelta();                                          // rho, epsilon
+Algorithm rms_prop(bool is_centered);                          // rho, momentum, epsilon
+Algorithm ftrl(double initial_accumulator, bool shrinks);      // l1, l2, lr_power, and l2_shrinkage if it shrinks
+Algorithm proximal_gradient_descent();                         // l1, l2
+Algorithm proximal_adagrad(double initial_accumulator);        // l1, l2
+Algorithm adagrad_dual_averaging(double initial_accumulator);  // l1, l2, global_step
 
 }  // namespace graphmill::train

@@ -68,6 +68,8 @@ class Update {
         operands.push_back(gradient.values);
       } else if (argument.name == "indices") {
         operands.push_back(gradient.indices);
+      } else if (argument.dtype != DType::kInvalid) {
+        operands.push_back(cast(value_of(input(argument.name)), argument.dtype));
       } else {
         operands.push_back(scalar_input(argument.name == "alpha" ? "lr" : argument.name));
       }

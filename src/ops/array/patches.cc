@@ -1,25 +1,29 @@
-// ExtractImagePatches: the windows that a convolution would see, each as the channels of one pixel.
+// The windows that a convolution of images or volumes would see, each as the channels of one pixel.
 #include <algorithm>
 
 #include "ops/array/array_rules.h"
+#include "ops/other_names.h"
 
 namespace graphmill::ops {
 namespace {
 
+int rank_for(const Node& node) { return node.type == "ExtractVolumePatches" ? 5 : 4; }
+
 int64_t spatial_attr(const Node& node, std::string_view name, int axis) {
   Dims values = node.attrs[name].as_ints();
-  if (values.size() != 4 || values[0] != 1 || values[3] != 1 || values[axis] < 1) {
-    invalid(name, " must be [1, rows, columns, 1] with positive numbers, but is ", values, ".");
+  if (std::ssize(values) != rank_for(node) || values[0] != 1 || values.back() != 1 || values[axis] < 1) {
+    invalid(name, " must be [1, ", rank_for(node) == 5 ? "planes, " : "",
+            "rows, columns, 1] with positive numbers, but is ", values, ".");
   }
   return values[axis];
 }
 
-// How the windows lie along the rows (axis 1) or the columns (axis 2).
+// How the windows lie along one spatial axis.
 struct Sliding {
   Sliding(const Node& node, int axis, int64_t extent)
       : size(spatial_attr(node, "ksizes", axis)),
         stride(spatial_attr(node, "strides", axis)),
-        rate(spatial_attr(node, "rates", axis)) {
+        rate(node.attrs.find("rates") == nullptr ? 1 : spatial_attr(node, "rates", axis)) {
     int64_t reach = add_extents(multiply_extents(size - 1, rate), 1);
     if (extent == kUnknown) {
       return;
@@ -42,11 +46,14 @@ struct Sliding {
 };
 
 void patches_shape(ShapeContext& c) {
-  Shape images = c.require_rank(0, 4);
-  Sliding rows(c.node(), 1, images[1]);
-  Sliding columns(c.node(), 2, images[2]);
-  int64_t depth = multiply_extents(multiply_extents(rows.size, columns.size), images[3]);
-  c.output(0) = {images[0], rows.count, columns.count, depth};
+  Shape images = c.require_rank(0, rank_for(c.node()));
+  Dims dims = images.dims();
+  for (int axis = 1; axis + 1 < images.rank(); ++axis) {
+    Sliding along(c.node(), axis, images[axis]);
+    dims[axis] = along.count;
+    dims.back() = multiply_extents(dims.back(), along.size);
+  }
+  c.output(0) = dims;
 }
 
 // A stride that is never taken may be any size, and must not overflow.
@@ -57,17 +64,27 @@ Values lower_patches(LowerContext& c) {
   if (element_count(c.output_dims(0)) == 0) {
     return {zeros_of(images, c.output_dims(0))};
   }
-  Sliding rows(c.node(), 1, images.dim(1));
-  Sliding columns(c.node(), 2, images.dim(2));
-  Value padded =
-      pad(images, {0, rows.padding / 2, columns.padding / 2, 0},
-          {0, rows.padding - rows.padding / 2, columns.padding - columns.padding / 2, 0}, zeros_of(images, {}));
+  std::vector<Sliding> slidings;
+  Dims before(images.rank());
+  Dims after(images.rank());
+  for (int axis = 1; axis + 1 < images.rank(); ++axis) {
+    int64_t padding = slidings.emplace_back(c.node(), axis, images.dim(axis)).padding;
+    before[axis] = padding / 2;
+    after[axis] = padding - padding / 2;
+  }
+  Value padded = pad(images, before, after, zeros_of(images, {}));
   Dims units = ir::Layout::dense(padded.dims()).strides;
+  ir::Layout places;
+  ir::Layout window;
+  for (size_t i = 0; i < slidings.size(); ++i) {
+    places.dims.push_back(slidings[i].count);
+    places.strides.push_back(step_of(slidings[i].count, slidings[i].stride, units[i + 1]));
+    window.dims.push_back(slidings[i].size);
+    window.strides.push_back(step_of(slidings[i].size, slidings[i].rate, units[i + 1]));
+  }
   ir::Layout windows = {
-      .dims = {images.dim(0), rows.count, columns.count, rows.size, columns.size, images.dim(3)},
-      .strides = {units[0], step_of(rows.count, rows.stride, units[1]),
-                  step_of(columns.count, columns.stride, units[2]), step_of(rows.size, rows.rate, units[1]),
-                  step_of(columns.size, columns.rate, units[2]), 1},
+      .dims = joined({{images.dim(0)}, places.dims, window.dims, {images.dim(-1)}}),
+      .strides = joined({{units[0]}, places.strides, window.strides, {1}}),
   };
   return {ir::reshape(ir::view(padded, windows), c.output_dims(0))};
 }
@@ -76,17 +93,23 @@ Values lower_patches(LowerContext& c) {
 Gradients patches_gradient(GradContext& c) {
   Output images = c.input(0);
   Output batch = extent_of(images, 0);
-  Output rows = extent_of(images, 1);
-  Output columns = extent_of(images, 2);
-  Output depth = extent_of(images, 3);
+  Output depth = extent_of(images, rank_for(c.node()) - 1);
   Output one = int_scalar(1);
-  Output pixel_count = rows * columns;
-  Output numbers = reshape(range(one, pixel_count + one), extents_vector({one, rows, columns, one}));
+  Output pixel_count = one;
+  Outputs extents = {one};
+  for (int axis = 1; axis + 1 < rank_for(c.node()); ++axis) {
+    extents.push_back(extent_of(images, axis));
+    pixel_count = pixel_count * extents.back();
+  }
+  extents.push_back(one);
+  Output numbers = reshape(range(one, pixel_count + one), extents_vector(extents));
   Attrs window;
   for (const char* name : {"ksizes", "strides", "rates", "padding"}) {
-    window.set(name, c.attr(name));
+    if (const AttrValue* value = c.node().attrs.find(name)) {
+      window.set(name, *value);
+    }
   }
-  Output sources = reshape(make("ExtractImagePatches", {numbers}, window), int_vector({-1})) - one;
+  Output sources = reshape(make(c.node().type, {numbers}, window), int_vector({-1})) - one;
   Output pixels = transposed(reshape(c.grad(0), extents_vector({batch, size_of(sources), depth})), {1, 0, 2});
   return {reshape(transposed(make("UnsortedSegmentSum", {pixels, sources, pixel_count}), {1, 0, 2}), shape_of(images))};
 }
@@ -100,6 +123,9 @@ void add_ops(OpRegistry& ops) {
       .gradient = patches_gradient,
       .lower = lower_patches,
   });
+  add_like(ops, "ExtractImagePatches", "ExtractVolumePatches",
+           "(input: T; ksizes: list(int) >= 5, strides: list(int) >= 5, padding: {'SAME', 'VALID'}) -> (patches: T) "
+           "where T: real");
 }
 
 const OpFamily kFamily(add_ops);

@@ -48,6 +48,16 @@ void accumulate_weights(const Tensor& logits, int64_t row, std::vector<double>& 
   }
 }
 
+void classes_shape(ShapeContext& c) {
+  Shape logits = c.require_rank(0, 2);
+  c.require_rank(1, 0);
+  std::optional<int64_t> sample_count = c.int_scalar(1);
+  if (sample_count && *sample_count < 0) {
+    invalid("num_samples is ", *sample_count, ", but cannot be negative.");
+  }
+  c.output(0) = Shape{logits[0], sample_count.value_or(kUnknown)};
+}
+
 Tensors draw_classes(KernelContext& c) {
   const Tensor& logits = c.input(0);
   int64_t row_count = logits.dims()[0];
@@ -57,7 +67,7 @@ Tensors draw_classes(KernelContext& c) {
     if (logits.dims()[1] == 0) {
       invalid("logits has shape ", Shape(logits.dims()), ", so there is no class to draw.");
     }
-    std::shared_ptr<PhiloxStream> stream = stream_of(c.node(), c.session());
+    std::shared_ptr<PhiloxStream> stream = stream_of(c);
     uint64_t words_per_row = blocks_for(sample_count) * kWordsPerBlock * 2;
     WordReader reader(*stream, stream->reserve(row_count * words_per_row * kBlocksPerDraw));
     std::vector<double> sums(logits.dims()[1]);
@@ -85,15 +95,18 @@ void add_ops(OpRegistry& ops) {
       .schema = text("(logits: T, num_samples: static int32; ", kSeedAttrs,
                      ") -> (output: output_dtype) where T: real, output_dtype: index = int64"),
       .is_stateful = true,
+      .shape = classes_shape,
+      .gradient = no_gradient,
+      .kernel = draw_classes,
+  });
+  ops.add({
+      .name = "StatelessMultinomial",
+      .schema = "(logits: T, num_samples: static int32, seed: Tseed) -> (output: output_dtype) "
+                "where T: real, Tseed: index = int64, output_dtype: index = int64",
       .shape =
           [](ShapeContext& c) {
-            Shape logits = c.require_rank(0, 2);
-            c.require_rank(1, 0);
-            std::optional<int64_t> sample_count = c.int_scalar(1);
-            if (sample_count && *sample_count < 0) {
-              invalid("num_samples is ", *sample_count, ", but cannot be negative.");
-            }
-            c.output(0) = Shape{logits[0], sample_count.value_or(kUnknown)};
+            require_seed(c, 2);
+            classes_shape(c);
           },
       .gradient = no_gradient,
       .kernel = draw_classes,

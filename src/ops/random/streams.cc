@@ -26,6 +26,28 @@ std::shared_ptr<PhiloxStream> stream_of(const Node& node, SessionState& session)
 
 void requested_shape(ShapeContext& c) { c.output(0) = c.as_shape(0); }
 
+// One block under a fixed key scrambles the seed, so that similar seeds give unrelated streams.
+std::shared_ptr<PhiloxStream> stateless_stream(const Tensor& seed) {
+  constexpr uint64_t kScramblingKey = 0x02461e293ec8f720;
+  PhiloxBlock mixed = PhiloxStream(kScramblingKey, seed.int_at(1)).block_at(seed.int_at(0));
+  return std::make_shared<PhiloxStream>(uint64_t{mixed[1]} << 32 | mixed[0], uint64_t{mixed[3]} << 32 | mixed[2]);
+}
+
+void require_seed(const ShapeContext& c, int input) {
+  if (!c.input(input).is_compatible_with({2})) {
+    invalid("seed must be two integers, of shape [2], but has shape ", c.input(input), ".");
+  }
+}
+
+void stateless_shape(ShapeContext& c) {
+  require_seed(c, 1);
+  requested_shape(c);
+}
+
+std::shared_ptr<PhiloxStream> stream_of(const KernelContext& c) {
+  return c.node().def->is_stateful ? stream_of(c.node(), c.session()) : stateless_stream(c.input(c.input_count() - 1));
+}
+
 Tensor rounded_to(DType dtype, const Tensor& draws) {
   if (draws.dtype() == dtype) {
     return draws;

@@ -31,6 +31,16 @@ std::shared_ptr<PhiloxStream> stream_of(const Node& node, SessionState& session)
 // The shape rule of ops whose input 0 is the shape of the result.
 void requested_shape(ShapeContext& c);
 
+// Stateless ops take two integers as an input, and start a stream from them in each run.
+inline constexpr std::string_view kStatelessFloatsSchema =
+    "(shape: static T, seed: Tseed) -> (output: dtype) "
+    "where dtype: floating = float32, T: index = int32, Tseed: index = int64";
+std::shared_ptr<PhiloxStream> stateless_stream(const Tensor& seed);
+void require_seed(const ShapeContext& c, int input);
+void stateless_shape(ShapeContext& c);  // For inputs that start with the shape and the seed.
+// For a kernel that serves both kinds of op. The stateless one's last input is its seed.
+std::shared_ptr<PhiloxStream> stream_of(const KernelContext& c);
+
 // Reads a stream word by word from a block onwards.
 class WordReader {
  public:

@@ -33,7 +33,7 @@ void fill_truncated(std::span<Real> results, PhiloxStream& stream) {
 
 Tensors draw_truncated(KernelContext& c) {
   Tensor draws(ir::compute_dtype(c.output_dtype(0)), c.input(0).to_ints());
-  std::shared_ptr<PhiloxStream> stream = stream_of(c.node(), c.session());
+  std::shared_ptr<PhiloxStream> stream = stream_of(c);
   if (draws.dtype() == DType::kFloat64) {
     fill_truncated(draws.elements<double>(), *stream);
   } else {
@@ -48,6 +48,13 @@ void add_ops(OpRegistry& ops) {
       .schema = text("(shape: static T; ", kSeedAttrs, ") -> (output: dtype) where dtype: floating, T: index"),
       .is_stateful = true,
       .shape = requested_shape,
+      .gradient = no_gradient,
+      .kernel = draw_truncated,
+  });
+  ops.add({
+      .name = "StatelessTruncatedNormal",
+      .schema = std::string(kStatelessFloatsSchema),
+      .shape = stateless_shape,
       .gradient = no_gradient,
       .kernel = draw_truncated,
   });

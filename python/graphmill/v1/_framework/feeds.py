@@ -28,6 +28,7 @@ def flatten_feeds(graph: Graph, feed_dict: Any) -> dict[Any, Any]:
 def _expand(key: Any, value: Any, pairs: list[tuple[Any, Any]]) -> None:
     if isinstance(key, CompositeTensor):
         parts = key._components()
+        value = value._components() if hasattr(value, "row_splits") else value  # A RaggedTensorValue is no tuple.
         if not isinstance(value, (list, tuple)) or len(value) < len(parts):
             raise TypeError(f"The value for {key} must be a tuple of {len(parts)}, but got {reprlib.repr(value)}.")
         pairs += zip(parts, value)

@@ -55,6 +55,22 @@ def add_place(error: Exception, arguments: Iterable[Any] = ()) -> None:
         locate(error, arguments)
 
 
+_fallbacks: dict[Callable[..., Any], tuple[type, Callable[..., Any]]] = {}
+
+
+def register_fallback(function: Callable[..., Any], kind: type, fallback: Callable[..., Any]) -> None:
+    """Makes an entry point that fails on an argument of this class, or on a list with one, call `fallback` instead."""
+    _fallbacks[function] = kind, fallback
+
+
+def _fallback_for(function: Callable[..., Any], arguments: Iterable[Any]) -> Callable[..., Any] | None:
+    if function not in _fallbacks:
+        return None
+    kind, fallback = _fallbacks[function]
+    items = (item for each in arguments for item in (each if isinstance(each, (list, tuple)) else [each]))
+    return fallback if any(isinstance(item, kind) for item in items) else None
+
+
 def entry_point(function: _Function) -> _Function:
     """Marks a function that programs call: what it raises reaches them without our frames, even if they catch it."""
 
@@ -63,8 +79,11 @@ def entry_point(function: _Function) -> _Function:
         try:
             return function(*args, **kwargs)
         except Exception as error:
-            add_place(error, (*args, *kwargs.values()))
-            drop_own_frames(error)
-            raise
+            fallback = _fallback_for(call, (*args, *kwargs.values()))
+            if fallback is None:
+                add_place(error, (*args, *kwargs.values()))
+                drop_own_frames(error)
+                raise
+        return entry_point(fallback)(*args, **kwargs)
 
     return cast(_Function, call)

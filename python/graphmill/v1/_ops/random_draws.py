@@ -22,7 +22,8 @@ def _draw(op_type: str, *inputs: TensorLike, seed: int | None, name: str | None 
     return apply_tensor_op(op_type, *inputs, name=name, seed=first, seed2=second, **attrs)
 
 
-def _shape_tensor(shape: TensorLike) -> Tensor:
+def shape_tensor(shape: TensorLike) -> Tensor:
+    """Converts the shape of a draw, which stays integer if it is empty."""
     is_scalar_shape = isinstance(shape, (list, tuple)) and not shape
     return convert_to_tensor(shape, dtypes.int32 if is_scalar_shape else None, name="shape")
 
@@ -45,7 +46,7 @@ def random_uniform(
             raise ValueError(f"random_uniform needs a maxval to draw {dtype.name} numbers.")
         maxval = 1
     with name_scope(name, "random_uniform", [shape, minval, maxval]) as scope:
-        extents = _shape_tensor(shape)
+        extents = shape_tensor(shape)
         low = convert_to_tensor(minval, dtype, name="min")
         high = convert_to_tensor(maxval, dtype, name="max")
         if dtype.is_integer:
@@ -58,7 +59,7 @@ def random_uniform(
 def _scaled_normal(
     op_type: str, shape: TensorLike, mean: TensorLike, stddev: TensorLike, dtype: DTypeLike, seed: int | None, name: str
 ) -> Tensor:
-    extents = _shape_tensor(shape)
+    extents = shape_tensor(shape)
     centre = convert_to_tensor(mean, dtype, name="mean")
     spread = convert_to_tensor(stddev, dtype, name="stddev")
     standard = _draw(op_type, extents, seed=seed, dtype=dtype)
@@ -113,6 +114,20 @@ def random_gamma(
         draws = _draw("RandomGamma", extents, concentration + tf.zeros_like(rate), seed=seed)
         # A small alpha underflows to 0, which is outside the distribution.
         return apply_tensor_op("Maximum", draws / rate, np.finfo(rate.dtype.as_numpy_dtype).tiny)
+
+
+@export("random_poisson", "random.poisson")
+def random_poisson(
+    lam: TensorLike,
+    shape: TensorLike,
+    dtype: DTypeLike = dtypes.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Draws `shape` counts for each rate in `lam`. The result's shape is `shape` followed by that of `lam`."""
+    with name_scope(name, "random_poisson", [lam, shape]):
+        extents = convert_to_tensor(shape, dtypes.int32, name="shape")
+        return _draw("RandomPoissonV2", extents, convert_to_tensor(lam, name="rate"), seed=seed, dtype=dtype)
 
 
 @export("random_shuffle", "random.shuffle")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any, Callable
 
 from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
@@ -91,9 +92,29 @@ def ngrams(
         return result
 
 
-def _require_sparse_result(result_type: str) -> None:
-    if result_type != "SparseTensor":
-        raise ValueError(f"result_type must be 'SparseTensor', not {result_type!r}: graphmill has no ragged tensors.")
+def rows_for_strings(input: Any, rows_for_vector: Callable[[Tensor], Any]) -> Any:
+    """Adds a ragged last axis to strings of any shape, given a function that does so for a vector of them."""
+    strings = input if isinstance(input, tf.RaggedTensor) else convert(input, tf.string, "input")
+    if isinstance(strings, tf.RaggedTensor):
+        return strings.with_values(rows_for_strings(strings.values, rows_for_vector))
+    if strings.shape.ndims is None:
+        raise ValueError(f"The rank of the strings must be known to give a ragged result, but they are {strings}.")
+    if strings.shape.ndims > 1:
+        return rows_for_strings(tf.RaggedTensor.from_tensor(strings), rows_for_vector)
+    return rows_for_vector(strings) if strings.shape.ndims else rows_for_vector(strings[None]).values
+
+
+def _split(op_type: str, input: Any, sep: TensorLike, result_type: str, **attrs: Any) -> Any:
+    def pieces(strings: TensorLike) -> SparseTensor:
+        return SparseTensor(*apply_op(op_type, strings, sep, **attrs))
+
+    def rows(strings: Tensor) -> Any:
+        sparse = pieces(strings)
+        return tf.RaggedTensor.from_value_rowids(sparse.values, sparse.indices[:, 0], tf.size(strings), validate=False)
+
+    if result_type not in ("SparseTensor", "RaggedTensor"):
+        raise ValueError(f"result_type must be 'SparseTensor' or 'RaggedTensor', but is {result_type!r}.")
+    return pieces(input) if result_type == "SparseTensor" else rows_for_strings(input, rows)
 
 
 @entry_point
@@ -104,12 +125,11 @@ def string_split(
     delimiter: TensorLike | None = None,
     result_type: str = "SparseTensor",
     name: str | None = None,
-) -> SparseTensor:
+) -> Any:
     """Splits each string of a vector at any of the bytes in `sep`: by default at spaces, and for "" into bytes."""
-    _require_sparse_result(result_type)
     sep = pick_alias("sep", sep, "delimiter", delimiter)
     with name_scope(name, "StringSplit", [source]):
-        return SparseTensor(*apply_op("StringSplit", source, " " if sep is None else sep, skip_empty=skip_empty))
+        return _split("StringSplit", source, " " if sep is None else sep, result_type, skip_empty=skip_empty)
 
 
 @entry_point
@@ -120,30 +140,18 @@ def split(
     result_type: str = "SparseTensor",
     source: TensorLike | None = None,
     name: str | None = None,
-) -> SparseTensor:
+) -> Any:
     """Splits each string of a vector as Python's str.split does."""
-    _require_sparse_result(result_type)
     input = pick_alias("input", input, "source", source)
     with name_scope(name, "StringSplit", [input]):
-        return SparseTensor(*apply_op("StringSplitV2", input, "" if sep is None else sep, maxsplit=maxsplit))
-
-
-def one_string(input: TensorLike, function: str) -> Tensor:
-    """Returns the input of a function whose result would be ragged for more than one string."""
-    string = convert(input, tf.string, "input")
-    if string.shape.ndims != 0:
-        raise ValueError(
-            f"tf.strings.{function} needs a scalar, since graphmill has no ragged tensors, but got shape "
-            f"{string.shape}. Apply it to each string with Dataset.map."
-        )
-    return string
+        return _split("StringSplitV2", input, "" if sep is None else sep, result_type, maxsplit=maxsplit)
 
 
 @entry_point
-def bytes_split(input: TensorLike, name: str | None = None) -> Tensor:
-    """Returns the bytes of one string, as a vector of strings."""
+def bytes_split(input: TensorLike, name: str | None = None) -> Any:
+    """Returns the bytes of each string, as strings along a new ragged axis."""
     with name_scope(name, "StringsByteSplit", [input]):
-        return string_split([one_string(input, "bytes_split")], "").values
+        return _split("StringSplit", input, "", "RaggedTensor")
 
 
 @entry_point

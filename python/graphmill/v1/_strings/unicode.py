@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import TensorLike
-from graphmill.v1._strings.joining import as_rows, one_string
+from graphmill.v1._strings.joining import as_rows, rows_for_strings
 
 
 @entry_point
@@ -47,20 +49,16 @@ def unicode_encode(
     errors: str = "replace",
     replacement_char: int = 65533,
     name: str | None = None,
-) -> Tensor:
-    """Returns a string for each row of code points along the last axis."""
+) -> Any:
+    """Returns a string for each row of code points along the last axis, which may be ragged."""
+    attrs: dict[str, Any] = {"output_encoding": output_encoding, "errors": errors, "replacement_char": replacement_char}
     with name_scope(name, "UnicodeEncode", [input]):
-        codes, splits, rows = as_rows(input, tf.int32, "unicode_encode")
-        strings = apply_tensor_op(
-            "UnicodeEncode",
-            codes,
-            splits,
-            output_encoding=output_encoding,
-            errors=errors,
-            replacement_char=replacement_char,
-        )
-        result: Tensor = tf.reshape(strings, rows)
-        return result
+        if not isinstance(input, tf.RaggedTensor):
+            codes, splits, rows = as_rows(input, tf.int32, "unicode_encode")
+            return tf.reshape(apply_tensor_op("UnicodeEncode", codes, splits, **attrs), rows)
+        if input.values.shape.ndims != 1:
+            return input.with_values(unicode_encode(input.values, **attrs))
+        return apply_tensor_op("UnicodeEncode", input.values, tf.cast(input.row_splits, tf.int64), **attrs)
 
 
 @entry_point
@@ -71,18 +69,25 @@ def unicode_decode_with_offsets(
     replacement_char: int = 65533,
     replace_control_characters: bool = False,
     name: str | None = None,
-) -> tuple[Tensor, Tensor]:
-    """Returns the code points of one string, and the byte at which each starts."""
-    with name_scope(name, "UnicodeDecode", [input]):
-        _, codes, starts = apply_op(
+) -> tuple[Any, Any]:
+    """Returns the code points of each string, and the byte at which each starts, along a new ragged axis."""
+    starts = []
+
+    def decode(strings: Tensor) -> Any:
+        splits, codes, offsets = apply_op(
             "UnicodeDecodeWithOffsets",
-            one_string(input, "unicode_decode"),
+            strings,
             input_encoding=input_encoding,
             errors=errors,
             replacement_char=replacement_char,
             replace_control_characters=replace_control_characters,
         )
-        return codes, starts
+        starts.append(offsets)
+        return tf.RaggedTensor.from_row_splits(codes, splits, validate=False)
+
+    with name_scope(name, "UnicodeDecode", [input]):
+        codes = rows_for_strings(input, decode)
+        return codes, codes.with_flat_values(starts[0]) if isinstance(codes, tf.RaggedTensor) else starts[0]
 
 
 @entry_point
@@ -93,12 +98,11 @@ def unicode_decode(
     replacement_char: int = 65533,
     replace_control_characters: bool = False,
     name: str | None = None,
-) -> Tensor:
-    """Returns the code points of one string."""
-    codes: Tensor = unicode_decode_with_offsets(
+) -> Any:
+    """Returns the code points of each string, along a new ragged axis."""
+    return unicode_decode_with_offsets(
         input, input_encoding, errors, replacement_char, replace_control_characters, name
     )[0]
-    return codes
 
 
 @entry_point
@@ -108,12 +112,11 @@ def unicode_split_with_offsets(
     errors: str = "replace",
     replacement_char: int = 65533,
     name: str | None = None,
-) -> tuple[Tensor, Tensor]:
-    """Returns the characters of one string, and the byte at which each starts."""
+) -> tuple[Any, Any]:
+    """Returns the characters of each string, and the byte at which each starts."""
     with name_scope(name, "UnicodeSplit", [input]):
-        string = one_string(input, "unicode_split")
-        codes, starts = unicode_decode_with_offsets(string, input_encoding, errors, replacement_char)
-        return unicode_encode(tf.expand_dims(codes, 1), input_encoding, errors, replacement_char), starts
+        codes, starts = unicode_decode_with_offsets(input, input_encoding, errors, replacement_char)
+        return unicode_encode(tf.expand_dims(codes, -1), input_encoding, errors, replacement_char), starts
 
 
 @entry_point
@@ -123,7 +126,6 @@ def unicode_split(
     errors: str = "replace",
     replacement_char: int = 65533,
     name: str | None = None,
-) -> Tensor:
-    """Returns the characters of one string."""
-    characters: Tensor = unicode_split_with_offsets(input, input_encoding, errors, replacement_char, name)[0]
-    return characters
+) -> Any:
+    """Returns the characters of each string, along a new ragged axis."""
+    return unicode_split_with_offsets(input, input_encoding, errors, replacement_char, name)[0]

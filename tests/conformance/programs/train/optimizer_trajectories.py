@@ -17,6 +17,12 @@ OPTIMIZERS = {
     "ftrl": lambda: tf.train.FtrlOptimizer(0.4, l1_regularization_strength=3.0, l2_regularization_strength=0.2),
     "shrinking ftrl": lambda: tf.train.FtrlOptimizer(0.4, -0.3, 0.2, l2_shrinkage_regularization_strength=0.3),
 }
+# In TensorFlow these need hyperparameters of the variable's own dtype.
+SINGLE_PRECISION = {
+    "proximal": lambda: tf.train.ProximalGradientDescentOptimizer(0.05, 3.0, 0.2),
+    "proximal adagrad": lambda: tf.train.ProximalAdagradOptimizer(0.3, 0.5, 2.0, 0.2),
+    "dual averaging": lambda: tf.train.AdagradDAOptimizer(0.3, tf.constant(2, tf.int64), 0.5, 0.4, 0.2),
+}
 START = np.random.RandomState(3).uniform(-1, 1, (3, 2))
 BATCHES = [[1, 2, 1], [0], [2, 0, 2]]
 
@@ -39,3 +45,7 @@ for name, make in OPTIMIZERS.items():
     probe.value(name + " resource", state_after_training(make, np.float64, True, False), rtol=1e-9, atol=1e-12)
     probe.value(name + " sparse resource", state_after_training(make, np.float32, True, True))
     probe.value(name + " half", state_after_training(make, np.float16, False, False), rtol=1e-2, atol=1e-2)
+for name, make in SINGLE_PRECISION.items():
+    probe.value(name + " dense", state_after_training(make, np.float32, False, False))
+    probe.value(name + " sparse", state_after_training(make, np.float32, False, True))
+    probe.value(name + " resource", state_after_training(make, np.float32, True, False))

@@ -94,10 +94,8 @@ def _norm_axes(axis: Any) -> list[int] | None:
 
 
 def _check_order(order: Any, is_matrix: bool) -> None:
-    if is_matrix and order == 2:
-        raise NotImplementedError("graphmill does not support the spectral norm of matrices (ord=2 with two axes).")
-    if is_matrix and order not in ("euclidean", "fro", 1, math.inf):
-        raise ValueError(f"The ord of a matrix norm must be 'euclidean', 'fro', 1 or inf, but is {order!r}.")
+    if is_matrix and order not in ("euclidean", "fro", 1, 2, math.inf):
+        raise ValueError(f"The ord of a matrix norm must be 'euclidean', 'fro', 1, 2 or inf, but is {order!r}.")
     if not is_matrix and order != "euclidean" and not (isinstance(order, numbers.Real) and float(order) > 0):
         raise ValueError(f"The ord of a vector norm must be 'euclidean' or a positive number, but is {order!r}.")
 
@@ -111,6 +109,17 @@ def _norm_of_magnitudes(magnitudes: Tensor, order: float, axes: list[int] | None
     if order == math.inf:
         return reduce_max(magnitudes, axes, keepdims)
     return apply_tensor_op("Pow", reduce_sum(tf.pow(magnitudes, order), axes, keepdims), 1 / order)
+
+
+def _spectral_norm(x: Tensor, axes: list[int], keepdims: bool) -> Tensor:
+    every_axis = tf.range(tf.rank(x))
+    matrix_axes = tf.floormod(axes, tf.rank(x))
+    is_batch = tf.reduce_all(tf.not_equal(every_axis[:, None], matrix_axes), 1)
+    matrices = tf.transpose(x, tf.concat([tf.boolean_mask(every_axis, is_batch), matrix_axes], 0))
+    largest = tf.svd(matrices, compute_uv=False)[..., 0]
+    kept = apply_tensor_op("Reshape", largest, tf.shape(reduce_sum(x, axes, keepdims)))
+    result: Tensor = tf.cast(kept, x.dtype.base_dtype)
+    return result
 
 
 @export("norm", "linalg.norm")
@@ -128,6 +137,8 @@ def norm(
     _check_order(ord, is_matrix=axes is not None and len(axes) == 2)
     with name_scope(name, "norm", [tensor]):
         x = convert_to_tensor(tensor, name="tensor")
+        if ord == 2 and axes is not None and len(axes) == 2:
+            return _spectral_norm(x, axes, keepdims)
         if ord in ("euclidean", "fro", 2):
             return apply_tensor_op("Sqrt", reduce_sum(tf.multiply(x, tf.conj(x)), axes, keepdims))
         return _norm_of_magnitudes(tf.abs(x), ord, axes, keepdims)

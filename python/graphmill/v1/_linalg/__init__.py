@@ -1,0 +1,1 @@
+"""Decompositions, solvers and linear operators."""

@@ -1,0 +1,18 @@
+"""The names of ragged tensors, which load when they are first used."""
+
+from __future__ import annotations
+
+from graphmill.v1._exports import export_lazily
+
+_NAMES = {
+    "functions": "boolean_mask constant map_flat_values placeholder",
+    "partitions": "row_splits_to_segment_ids segment_ids_to_row_splits",
+    "rearranging": "stack",
+    "value": "RaggedTensorValue constant_value",
+}
+
+for _module, _names in _NAMES.items():
+    for _name in _names.split():
+        export_lazily(f"graphmill.v1._ragged.{_module}", _name, f"ragged.{_name}")
+export_lazily("graphmill.v1._ragged.functions", "ragged_range", "ragged.range")
+export_lazily("graphmill.v1._ragged.tensor", "RaggedTensor", "RaggedTensor")

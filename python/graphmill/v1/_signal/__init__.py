@@ -1,0 +1,1 @@
+"""Fourier transforms, and the spectrograms that are made with them."""
