@@ -32,11 +32,12 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
     run = commands.add_parser(
         "run",
         help="run a script or a module",
-        usage="%(prog)s [-h] [--no-optimize] [--python2] (script.py | -m module) [ARGS ...]",
+        usage="%(prog)s [-h] [--strict] [--no-optimize] [--python2] (script.py | -m module) [ARGS ...]",
         description=_RUN_DESCRIPTION,
         epilog=_RUN_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    run.add_argument("--strict", action="store_true", help="make each graphmill.TrapWarning an error")
     run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
     run.add_argument("--python2", action="store_true", help="treat the program's own files as Python 2")
     inspect = commands.add_parser("inspect", help="list what a file holds", description=_INSPECT_DESCRIPTION)
@@ -60,6 +61,8 @@ def main() -> NoReturn:
         from graphmill._inspection.command import inspect
 
         sys.exit(inspect(options.path, options.json))
+    if options.strict:
+        os.environ["GRAPHMILL_STRICT"] = "1"
     if options.no_optimize:
         os.environ["GRAPHMILL_OPTIMIZE"] = "0"
     os.environ["GRAPHMILL_RUN"] = "python2" if options.python2 else "python3"

@@ -10,6 +10,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 
 from graphmill._tracebacks import hide_own_frames
+from graphmill._warnings import apply_strictness
 
 _API = "graphmill.v1"
 _PACKAGES = {"tensorflow": _API, "tensorflow_probability": f"{_API}._probability"}
@@ -78,6 +79,7 @@ def install_in_this_process() -> None:
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
         hide_own_frames()
+        apply_strictness()
 
 
 def install() -> None:

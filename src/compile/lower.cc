@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "compile/broadcast_log.h"
 #include "compile/evaluate.h"
 #include "compile/hand_over.h"
 #include "graph/explain.h"
@@ -169,6 +170,9 @@ class SegmentLowerer final : public LowerContext {
       node().def->shape(context);
     }
     output_infos_ = context.take_outputs();
+    if (node().def->broadcasts && infos_.size() == 2) {
+      BroadcastLog::note(node(), infos_[0].shape.dims(), infos_[1].shape.dims());
+    }
   }
 
   void lower_node() {

@@ -233,10 +233,13 @@ class Planner {
 }  // namespace
 
 Plan make_plan(const Signature& signature) {
-  TaskGraph graph = raise_regions(signature, prune(signature));
+  std::vector<const Node*> nodes = prune(signature);
+  TaskGraph graph = raise_regions(signature, nodes);
   drop_unused_work(graph);
   order_state(graph);
-  return Planner(std::move(graph), static_cast<int>(signature.feeds.size())).plan();
+  Plan plan = Planner(std::move(graph), static_cast<int>(signature.feeds.size())).plan();
+  plan.nodes = std::move(nodes);
+  return plan;
 }
 
 }  // namespace graphmill::compile

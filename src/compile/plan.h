@@ -78,6 +78,7 @@ struct Plan {
   std::vector<const Node*> variables;
   // By slot: the variable that it is a snapshot of, if any, for the message when that has no value.
   std::vector<const Node*> snapshot_sources;
+  std::vector<const Node*> nodes;  // All that the signature needs, in order of creation.
 };
 
 Plan make_plan(const Signature& signature);

@@ -13,6 +13,7 @@
 #include "python/arrays.h"
 #include "python/fetch_structure.h"
 #include "python/gil.h"
+#include "python/traps.h"
 
 namespace graphmill::python {
 namespace {
@@ -34,6 +35,7 @@ struct Plan {
   std::vector<Recipe> recipes;
   Outputs feeds;
   std::shared_ptr<const PreparedRun> prepared;
+  mutable traps::WatchedPlan watched;  // Guarded by the GIL.
 
   bool serves(const Objects& others, size_t leaf_count) const {
     return recipes.size() == leaf_count &&
@@ -158,9 +160,13 @@ class SessionHandle {
     RunOptions options{.timeout_ms = timeout_ms,
                        .poll = PyThread_get_thread_ident() == main_thread_ ? raise_pending_signal : nullptr};
     std::vector<Tensor> results;
+    compile::BroadcastLog broadcasts;
     {
       WithoutGil unlocked;
       results = session_.run(*plan->prepared, feeds, options);
+    }
+    if (looks_for_traps && (traps_.is_due(plan->watched) || !broadcasts.entries.empty())) {
+      review_run(graph, traps_, plan->watched, *plan->prepared, feeds, broadcasts.entries);
     }
     Objects packed = apply_recipes(*plan, std::move(results));
     return structure.pack(packed);
@@ -199,6 +205,8 @@ class SessionHandle {
     }
     return 0;
   }
+
+  bool looks_for_traps = true;  // Only a measurement of what that costs turns it off.
 
  private:
   // `objects` comes with the fetched leaves. `values` gets one value for each of the plan's feeds.
@@ -272,6 +280,7 @@ class SessionHandle {
   Session session_;
   uint64_t main_thread_;
   std::unordered_map<size_t, std::shared_ptr<const Plan>> plans_;  // Guarded by the GIL.
+  traps::SessionWatch traps_;                                      // Likewise.
 };
 
 nb::object run(SessionHandle& session, nb::handle graph, nb::handle fetches, nb::handle feed_dict, int64_t timeout_ms) {
@@ -292,6 +301,7 @@ void bind(nb::module_& module) {
       .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a)
       .def("describe", &SessionHandle::describe, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none())
       .def("uninitialized_variables", &SessionHandle::uninitialized_variables)
+      .def_rw("looks_for_traps", &SessionHandle::looks_for_traps)
       .def("close", &SessionHandle::close);
 }
 

@@ -30,7 +30,8 @@ class Mismatch(Exception):
     pass
 
 
-def run(command: list[str], program: Path, timeout: float) -> str:
+def run(command: list[str], program: Path, timeout: float) -> tuple[str, list[str]]:
+    """Returns the program's reports, and the first line of each TrapWarning that it printed."""
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, ".probe")
         out.touch()
@@ -54,7 +55,7 @@ def run(command: list[str], program: Path, timeout: float) -> str:
         if done.returncode != 0:
             last = " | ".join(done.stderr.strip().splitlines()[-2:])
             raise Mismatch(f"exit {done.returncode}: {last[:400]}")
-        return out.read_text()
+        return out.read_text(), [line for line in done.stderr.splitlines() if ": TrapWarning: " in line]
 
 
 def close(want: float, got: float, rtol: float, atol: float) -> bool:
@@ -94,11 +95,15 @@ def judge(expected: str, actual: str) -> None:
             raise Mismatch(f"{want['name']} raised {raised[0]}, expected {wanted}")
 
 
-def attempt(command: list[str], program: Path, timeout: float, record: bool = False) -> str | None:
-    """Returns what is wrong with a program's run, or None if it passes."""
+def attempt(
+    command: list[str], program: Path, timeout: float, record: bool = False, traps: int | None = None
+) -> str | None:
+    """Returns what is wrong with a program's run, or None if it passes. `traps` says how many warnings it must give."""
     expected = program.with_suffix(".expected")
     try:
-        reports = run(command, program, timeout)
+        reports, warned = run(command, program, timeout)
+        if traps is not None and len(warned) != traps:
+            raise Mismatch(f"expected {traps} TrapWarnings, but got {warned}")
         if record and reports:
             expected.write_text(reports)
         elif expected.exists():

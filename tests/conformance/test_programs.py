@@ -13,6 +13,20 @@ from check import attempt, find_programs
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 COMMAND = [sys.executable, "-m", "graphmill", "run"]
 
+# The programs that make a mistake on purpose, with the number of TrapWarnings that each prints. No other may print one.
+# Those in traps/ catch their own.
+DELIBERATE_TRAPS = {
+    "flow/assign_in_loop.py": 1,
+    "flow/minimize_in_loop_outer_loss.py": 1,
+    "flow/normal_fit_in_loop.py": 2,
+    "tasks/dataset_in_while_loop.py": 1,
+}
+
+
+def verdict_on(program):
+    traps = DELIBERATE_TRAPS.get(program.relative_to(PROGRAMS).as_posix(), 0)
+    return attempt(COMMAND, program, timeout=120, traps=traps)
+
 
 @pytest.fixture(scope="module")
 def verdicts(request):
@@ -22,7 +36,7 @@ def verdicts(request):
     with pytest.MonkeyPatch.context() as patch:
         # A program may call the `graphmill` command, and the environment need not be activated.
         patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-        yield {program: pool.submit(attempt, COMMAND, program, timeout=120) for program in selected}
+        yield {program: pool.submit(verdict_on, program) for program in selected}
         pool.shutdown(cancel_futures=True)
 
 

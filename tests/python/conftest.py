@@ -2,7 +2,7 @@ import pytest
 
 import graphmill.v1 as tf
 
-pytest.register_assert_rewrite("op_case", "op_gradients")
+pytest.register_assert_rewrite("op_case", "op_gradients", "trap_cases")
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
 def test_digits_learns():
-    command = [sys.executable, "-m", "graphmill", "run", EXAMPLES / "digits.py"]
+    command = [sys.executable, "-m", "graphmill", "run", "--strict", EXAMPLES / "digits.py"]
     process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert process.returncode == 0, process.stderr
     assert float(re.fullmatch(r"test accuracy: (.*)%\n", process.stdout)[1]) >= 95
@@ -19,7 +19,16 @@ def test_digits_learns():
 
 def test_dcgan_saves_a_sheet_of_digits(tmp_path):
     sheet = tmp_path / "sheet.png"
-    command = [sys.executable, "-m", "graphmill", "run", EXAMPLES / "dcgan.py", "--steps=800", f"--output={sheet}"]
+    command = [
+        sys.executable,
+        "-m",
+        "graphmill",
+        "run",
+        "--strict",
+        EXAMPLES / "dcgan.py",
+        "--steps=800",
+        f"--output={sheet}",
+    ]
     process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert process.returncode == 0, process.stderr
     # Grey images, which is how the generator starts, are 0.27 away.
@@ -29,7 +38,7 @@ def test_dcgan_saves_a_sheet_of_digits(tmp_path):
 
 
 def test_ctc_recogniser_learns():
-    command = [sys.executable, "-m", "graphmill", "run", EXAMPLES / "ctc_recogniser.py"]
+    command = [sys.executable, "-m", "graphmill", "run", "--strict", EXAMPLES / "ctc_recogniser.py"]
     process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert process.returncode == 0, process.stderr
     assert float(re.fullmatch(r"digit error rate: (.*)%\n", process.stdout)[1]) <= 8
@@ -37,7 +46,7 @@ def test_ctc_recogniser_learns():
 
 def test_digits_on_tensorboard_logs_each_kind_of_value(tmp_path):
     script = EXAMPLES / "digits_on_tensorboard.py"
-    command = [sys.executable, "-m", "graphmill", "run", script, "--steps=20", f"--logdir={tmp_path}"]
+    command = [sys.executable, "-m", "graphmill", "run", "--strict", script, "--steps=20", f"--logdir={tmp_path}"]
     process = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert process.returncode == 0, process.stderr
     (path,) = tmp_path.glob("train/events.*")

@@ -142,6 +142,8 @@ def differentiate(
             graph._fruitless_attempts.pop(source, None)
             if gradient is None and ys:
                 graph._fruitless_attempts[source] = Attempt(ys, stops, tape)
+        if any(gradient is not None for gradient in found):
+            _core.review_gradients(graph, ys, sources, graph._state.context, first_node)
         return found
 
 

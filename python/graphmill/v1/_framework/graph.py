@@ -34,6 +34,8 @@ class Graph:
     def __init__(self) -> None:
         self._core = _core.Graph()
         self._state = BuildState()
+        self._watch = _core.GraphWatch()
+        self._warned_places: set[tuple[str, str, int]] = set()
         self._operations: dict[int, Operation] = {}  # Nodes that the engine makes get theirs when first asked for.
         self._collections: dict[Any, list[Any]] = {}
         self._unfeedable: set[Tensor] = set()

@@ -132,6 +132,7 @@ class _Loop:
 
     def __init__(self, graph: Graph, parallel_iterations: int, limit: Tensor | None) -> None:
         self._graph = graph
+        self._first_node = graph.version
         self._core = _core.WhileLoop(graph, parallel_iterations)
         self._limit = limit
         self._loop_vars: Sequence[Any] = []
@@ -174,6 +175,7 @@ class _Loop:
             for position, numbers, leaf in zip(self._positions, self._numbers, nest.flatten(returned)):
                 with _blaming(position):
                     self._set_next(position, numbers, leaf)
+        _core.review_loop(self._graph, self._core, self._first_node)
         results = self._packed(returned, self._core.result)
         if not back_prop:
             for number in nest.flatten(self._numbers):

@@ -10,11 +10,13 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import constant_value, convert
+from graphmill.v1._framework.discarded import ARRAY, needs_its_result
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import control_dependencies, name_scope
 from graphmill.v1._framework.sources import identity
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 
 
@@ -151,6 +153,8 @@ class TensorArray:
         value: Tensor = apply_op("TensorArrayConcatV3", self._handle, self._flow, name=name, **attrs)[0]
         return value
 
+    @entry_point
+    @needs_its_result(ARRAY)
     def write(self, index: TensorLike, value: TensorLike, name: str | None = None) -> TensorArray:
         """Returns the array with one more element written."""
         with name_scope(name, "TensorArrayWrite", [self._handle, index, value]):
@@ -158,6 +162,8 @@ class TensorArray:
             self._element_shape.learn(element.shape)
             return self._after("TensorArrayWriteV3", index, element, name)
 
+    @entry_point
+    @needs_its_result(ARRAY)
     def scatter(self, indices: TensorLike, value: TensorLike, name: str | None = None) -> TensorArray:
         """Returns the array with each row of `value` written at the matching index."""
         with name_scope(name, "TensorArrayScatter", [self._handle, indices, value]):
@@ -165,6 +171,8 @@ class TensorArray:
             self._element_shape.learn(rows.shape[1:])
             return self._after("TensorArrayScatterV3", indices, rows, name)
 
+    @entry_point
+    @needs_its_result(ARRAY)
     def unstack(self, value: TensorLike, name: str | None = None) -> TensorArray:
         """Returns the array with the rows of `value` written as its first elements."""
         with name_scope(name, "TensorArrayUnstack", [self._handle, value]):
@@ -173,6 +181,8 @@ class TensorArray:
                 raise ValueError(f"A TensorArray unstacks the rows of a tensor, but {rows!r} is a scalar.")
             return self.scatter(tf.range(0, tf.shape(rows)[0]), rows, name)
 
+    @entry_point
+    @needs_its_result(ARRAY)
     def split(self, value: TensorLike, lengths: TensorLike, name: str | None = None) -> TensorArray:
         """Returns the array with `value` cut into its elements, of `lengths[i]` rows each."""
         with name_scope(name, "TensorArraySplit", [self._handle, value, lengths]):

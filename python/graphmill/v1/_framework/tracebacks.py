@@ -6,12 +6,12 @@ import contextlib
 import functools
 import os
 import sys
-import warnings
 from collections.abc import Iterable
+from types import FrameType
 from typing import Any, Callable, TypeVar, cast
 
 from graphmill._tracebacks import _PACKAGE_FOLDER
-from graphmill._warnings import TrapWarning
+from graphmill._warnings import issue
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -31,12 +31,20 @@ def drop_own_frames(error: BaseException) -> None:
     error.__traceback__ = entry
 
 
+def users_frame() -> FrameType:
+    """Returns the innermost frame of the user's program."""
+    frame = sys._getframe()
+    while frame.f_back is not None and is_own_file(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame
+
+
 def warn_of_trap(message: str) -> None:
     """Issues a TrapWarning at the innermost line of the user's program."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back is not None and is_own_file(frame.f_code.co_filename):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, TrapWarning, stacklevel=level)
+    frame = users_frame()
+    registry = frame.f_globals.setdefault("__warningregistry__", {})
+    module = frame.f_globals.get("__name__", "__main__")
+    issue(message, frame.f_code.co_filename, frame.f_lineno, module, registry)
 
 
 def add_place(error: Exception, arguments: Iterable[Any] = ()) -> None:

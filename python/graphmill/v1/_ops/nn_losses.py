@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from graphmill import _core
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
@@ -57,6 +58,7 @@ def _softmax_cross_entropy(labels: TensorLike, logits: TensorLike, axis: TensorL
     scores = convert_to_tensor(logits, name="logits")
     if scores.shape.ndims == 0:
         raise ValueError("logits need at least 1 dimension, for the classes, but are a scalar.")
+    _core.review_logits(scores, "Softmax")
     targets = tf.cast(convert_to_tensor(labels, name="labels"), scores.dtype.base_dtype)
     scores, targets = swap_with_last_axis(scores, axis), swap_with_last_axis(targets, axis)
     losses = apply_op("SoftmaxCrossEntropyWithLogits", _as_rows(scores), _as_rows(targets))[0]
@@ -114,6 +116,7 @@ def sparse_softmax_cross_entropy_with_logits(
                 f"labels must have the shape of logits without its last axis, but have shape {classes.shape} against "
                 f"{scores.shape}. For one-hot labels, use softmax_cross_entropy_with_logits_v2."
             )
+        _core.review_logits(scores, "Softmax")
         if scores.shape.ndims == 2:
             losses: Tensor = apply_op(op_type, scores, classes, name=name)[0]
             return losses
@@ -146,6 +149,7 @@ def sigmoid_cross_entropy_with_logits(
     labels, logits = _labels_and_logits("sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
     with name_scope(name, "logistic_loss", [logits, labels]) as scope:
         targets, scores = _convert_pair(labels, logits)
+        _core.review_logits(scores, "Sigmoid")
         ramp, remainder = _split_softplus(scores)
         return apply_tensor_op("Add", ramp - scores * targets, remainder, name=scope)
 
@@ -161,6 +165,7 @@ def weighted_cross_entropy_with_logits(
     """Like `sigmoid_cross_entropy_with_logits`, with the loss on positive labels multiplied by `pos_weight`."""
     with name_scope(name, "logistic_loss", [logits, labels, targets]) as scope:
         wanted, scores = _convert_pair(pick_alias("labels", labels, "targets", targets), logits)
+        _core.review_logits(scores, "Sigmoid")
         weight = convert_to_tensor(pos_weight, dtype=scores.dtype.base_dtype, name="pos_weight")
         on_negatives = (1 - wanted) * tf.nn.softplus(scores)
         on_positives = weight * wanted * tf.nn.softplus(-scores)

@@ -12,8 +12,10 @@ from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
 from graphmill.v1._framework.dimension import Dimension
+from graphmill.v1._framework.discarded import UPDATE, needs_its_result
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor, TensorOperators, register_operator
+from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import TensorLike
 
 export_value(None, "newaxis")
@@ -119,6 +121,8 @@ def strided_slice(
     result = apply_op("StridedSlice", input_, begin, end, steps, name=name, **masks)
     if var is not None:
 
+        @entry_point
+        @needs_its_result(UPDATE)
         def assign(val: TensorLike, name: str | None = None) -> Any:
             name = name or f"{result.op.name}/_assign"
             return var._update("StridedSliceAssign", *result.op.inputs[1:], val, name=name, **masks)

@@ -156,8 +156,8 @@ class QueueBase(Components):
                 tensor.shape[row_count.ndims :].assert_is_compatible_with(shape)
             if len(values) > len(tensors):
                 warn_of_trap(
-                    f"The list has {len(values)} items, but each element of '{self.name}' has {len(tensors)} "
-                    "components, so the rest are dropped. To enqueue the list as one tensor, wrap it: [values]."
+                    f"The list has {len(values)} items, but each element of '{self.name}' has only {len(tensors)}, "
+                    "so the rest are dropped. To enqueue the list as one tensor, wrap it: [values]."
                 )
             operation: Operation = apply_op(op_type_for(self._queue_ref, op_type), self._queue_ref, tensors, name=scope)
             return operation

@@ -10,6 +10,7 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import convert_to_tensor
+from graphmill.v1._framework.discarded import UPDATE, needs_its_result
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import TensorLike
@@ -32,6 +33,7 @@ def _update(op_type: str, ref: Assignable, *inputs: TensorLike, name: str | None
 
 
 @export("assign")
+@needs_its_result(UPDATE)
 def assign(
     ref: Assignable,
     value: TensorLike,
@@ -47,12 +49,14 @@ def assign(
 
 
 @export("assign_add")
+@needs_its_result(UPDATE)
 def assign_add(ref: Assignable, value: TensorLike, use_locking: bool | None = None, name: str | None = None) -> Any:
     """Adds `value`, which has the same shape, to `ref`."""
     return _update("AssignAdd", ref, value, name=name, use_locking=use_locking)
 
 
 @export("assign_sub")
+@needs_its_result(UPDATE)
 def assign_sub(ref: Assignable, value: TensorLike, use_locking: bool | None = None, name: str | None = None) -> Any:
     """Subtracts `value`, which has the same shape, from `ref`."""
     return _update("AssignSub", ref, value, name=name, use_locking=use_locking)
@@ -67,6 +71,7 @@ def count_up_to(ref: Assignable, limit: int, name: str | None = None) -> Tensor:
 
 
 @export("scatter_update")
+@needs_its_result(UPDATE)
 def scatter_update(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = True, name: str | None = None
 ) -> Any:
@@ -75,6 +80,7 @@ def scatter_update(
 
 
 @export("scatter_add")
+@needs_its_result(UPDATE)
 def scatter_add(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -83,6 +89,7 @@ def scatter_add(
 
 
 @export("scatter_sub")
+@needs_its_result(UPDATE)
 def scatter_sub(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -91,6 +98,7 @@ def scatter_sub(
 
 
 @export("scatter_mul")
+@needs_its_result(UPDATE)
 def scatter_mul(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -99,6 +107,7 @@ def scatter_mul(
 
 
 @export("scatter_div")
+@needs_its_result(UPDATE)
 def scatter_div(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -107,6 +116,7 @@ def scatter_div(
 
 
 @export("scatter_min")
+@needs_its_result(UPDATE)
 def scatter_min(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -115,6 +125,7 @@ def scatter_min(
 
 
 @export("scatter_max")
+@needs_its_result(UPDATE)
 def scatter_max(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -123,6 +134,7 @@ def scatter_max(
 
 
 @export("scatter_nd_update")
+@needs_its_result(UPDATE)
 def scatter_nd_update(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = True, name: str | None = None
 ) -> Any:
@@ -131,6 +143,7 @@ def scatter_nd_update(
 
 
 @export("scatter_nd_add")
+@needs_its_result(UPDATE)
 def scatter_nd_add(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:
@@ -139,6 +152,7 @@ def scatter_nd_add(
 
 
 @export("scatter_nd_sub")
+@needs_its_result(UPDATE)
 def scatter_nd_sub(
     ref: Assignable, indices: TensorLike, updates: TensorLike, use_locking: bool = False, name: str | None = None
 ) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, Callable
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework.conversion import convert_to_tensor, register_tensor_conversion_function
+from graphmill.v1._framework.discarded import UPDATE, needs_its_result
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.function_graph import FunctionGraph
 from graphmill.v1._framework.graph import Graph, get_default_graph
@@ -24,6 +25,7 @@ from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._ops.slicing import _is_mask, slice_arguments, strided_slice
 from graphmill.v1._variables import protos, slice_info
 from graphmill.v1._variables.initial_values import InitialValues
+from graphmill.v1._variables.misplaced_arguments import check_trainable
 from graphmill.v1._variables.options import (
     VariableAggregation,
     VariableSynchronization,
@@ -113,6 +115,7 @@ class Variable(TensorOperators):
             self._initial_value = _outside_functions(_build_initial_value(initial_value, dtype, scope), scope)
             self._declare(scope, shape, validate_shape)
         self._source.op._variable = self
+        check_trainable(self, trainable)
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
         self.graph.add_to_collections([*keys, GraphKeys.TRAINABLE_VARIABLES] if self._trainable else keys, self)
 
@@ -244,6 +247,7 @@ class Variable(TensorOperators):
         return updated if read_value else updated.op
 
     @entry_point
+    @needs_its_result(UPDATE)
     def assign(
         self, value: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
     ) -> Any:
@@ -251,6 +255,7 @@ class Variable(TensorOperators):
         return self._update_whole("Assign", value, use_locking, name, read_value)
 
     @entry_point
+    @needs_its_result(UPDATE)
     def assign_add(
         self, delta: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
     ) -> Any:
@@ -258,6 +263,7 @@ class Variable(TensorOperators):
         return self._update_whole("AssignAdd", delta, use_locking, name, read_value)
 
     @entry_point
+    @needs_its_result(UPDATE)
     def assign_sub(
         self, delta: TensorLike, use_locking: bool | None = False, name: str | None = None, read_value: bool = True
     ) -> Any:

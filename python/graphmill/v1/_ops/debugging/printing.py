@@ -13,6 +13,7 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes, nest
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import is_tensor
+from graphmill.v1._framework.discarded import PRINT, needs_its_result
 from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import name_scope
@@ -24,6 +25,7 @@ _MARK = "\0"
 
 
 @export("Print")
+@needs_its_result(PRINT)
 def Print(
     input_: TensorLike,
     data: Sequence[TensorLike],
@@ -107,6 +109,7 @@ def _stream_name(stream: Any) -> str:
 
 
 @export("print")
+@needs_its_result(PRINT)
 def print_(
     *inputs: Any,
     output_stream: Any = None,
