@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "diagnose/gradient_cuts.h"
 #include "graph/flow_context.h"
 #include "graph/graph.h"
 #include "graph/op_def.h"
@@ -161,10 +162,38 @@ std::vector<Feed> feeds_behind(const Node& failed, const Signature& signature, s
   return feeds;
 }
 
+bool quotes_rows(const std::string& complaint, int64_t rows) {
+  return RE2::PartialMatch(complaint, text(R"(\[)", rows, R"([],])"));
+}
+
+// The values in one row of a tensor whose number of rows alone is open, or 0.
+int64_t row_size(const Shape& shape) {
+  int64_t size = shape.rank() > 0 && shape[0] == kUnknown ? 1 : 0;
+  for (int axis = 1; axis < shape.rank(); ++axis) {
+    size *= std::max<int64_t>(shape[axis], 0);
+  }
+  return size;
+}
+
+// For a reshape whose -1 has turned the rows that were fed into another number, which the complaint quotes.
+std::string reshape_fix(const std::string& complaint, const Node& failed, int64_t rows) {
+  for (const Node* node : sources_of(failed.inputs)) {
+    const int64_t before = node->type == "Reshape" ? row_size(node->inputs[0].shape()) : 0;
+    const int64_t after = before > 0 ? row_size(node->outputs[0].shape) : 0;
+    if (after > 0 && after != before && quotes_rows(complaint, rows * before / after)) {
+      return text("\nA reshape makes ", rows * before / after, " rows of the ", rows, " that were fed, since it puts ",
+                  after, " values in a row where each example has ", before, ".", place_line("  reshaped at ", *node),
+                  "\nFix: keep one row for each example:\n    tf.reshape(", name_in_program(node->inputs[0], "x"),
+                  ", [-1, ", before, "])");
+    }
+  }
+  return "";
+}
+
 // A complaint about shapes that quotes the number of rows fed is most often about the size of the batch.
-std::string batch_fix(const std::string& complaint, std::vector<Feed> feeds) {
+std::string batch_fix(const std::string& complaint, const Node& failed, std::vector<Feed> feeds) {
   std::erase_if(feeds, [&complaint](const Feed& feed) {
-    return feed.value->rank() == 0 || !RE2::PartialMatch(complaint, text(R"(\[)", feed.value->dims()[0], R"([],])"));
+    return feed.value->rank() == 0 || !quotes_rows(complaint, feed.value->dims()[0]);
   });
   if (feeds.empty()) {
     return "";
@@ -177,14 +206,17 @@ std::string batch_fix(const std::string& complaint, std::vector<Feed> feeds) {
                   ", not ", rows(feeds[0]), " and ", rows(other), ".");
     }
   }
+  if (std::string fix = reshape_fix(complaint, failed, rows(feeds[0])); !fix.empty()) {
+    return fix;
+  }
   return text("\nFix: if the program has a fixed size in place of the ", rows(feeds[0]),
               " rows that were fed, take it ", "from the feed:\n    tf.shape(", name, ")[0]");
 }
 
 void add_feed_lines(std::string& message, const Node& failed, const std::vector<Feed>& feeds) {
   auto room = [&message] { return kMostLines - std::min<size_t>(std::ranges::count(message, '\n') + 1, kMostLines); };
-  if (message.find(kFix) == std::string::npos && room() >= 2) {
-    message += batch_fix(message.substr(0, message.find('\n')), feeds);
+  if (message.find(kFix) == std::string::npos && room() >= 4) {
+    message += batch_fix(message.substr(0, message.find('\n')), failed, feeds);
   }
   size_t shown = 0;
   for (const auto& [tensor, value] : feeds) {

@@ -151,6 +151,9 @@ class CutFinder {
     if (is_stopped(node)) {
       return CutKind::kStopped;
     }
+    if (!node.input_args.empty() && node.input_args[0]->access == VariableAccess::kWrites) {
+      return CutKind::kAssignment;
+    }
     if (!is_control_flow(node) && !question_.has_custom_rule(node) && !is_served(node, input)) {
       return node.type.starts_with("PyFunc") ? CutKind::kCallback : CutKind::kNoGradient;
     }

@@ -23,6 +23,7 @@ enum class CutKind {
   kCallback,     // py_func
   kStopped,      // tf.stop_gradient, stop_gradients= or back_prop=False
   kNoGradient,   // Its rule gives this input none, as for Round.
+  kAssignment,   // It writes to a variable.
   kOutsideTape,  // It was made while the tape was off.
   kShapeOnly,    // It looks at no value.
 };

@@ -60,6 +60,7 @@ std::string reason(const Cut& cut) {
     case CutKind::kStopped:
       return has_role(node, OpRole::kExit) ? "ends a loop that was made with back_prop=False"
                                            : "is marked as a constant by stop_gradient";
+    case CutKind::kAssignment: return "stores a value in a variable, and no gradient goes through that";
     case CutKind::kOutsideTape: return "was made outside the tape's `with` block, so the tape did not record it";
     case CutKind::kShapeOnly: return "uses only the shape of its input, not the values";
     case CutKind::kNoGradient: break;
@@ -98,6 +99,7 @@ std::string fix(const Cut& cut) {
     case CutKind::kOutsideTape:
       return text("build every step up to the target inside the block:\n    with tf.GradientTape() as tape:\n        ",
                   name_in_program(node.output(), "y"), " = ...");
+    case CutKind::kAssignment: return text("compute with ", x, " itself, and run the assignment beside it.");
     case CutKind::kShapeOnly: return text("compute the result from the values of ", x, ".");
     default:
       return text("compute the result from ", x, " without this op, or give the step a gradient with ",

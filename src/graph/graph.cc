@@ -60,7 +60,8 @@ Graph::~Graph() = default;
 const Node& Graph::add_node(NodeSpec spec) {
   if (is_finalized()) {
     fail(ErrorCode::kRuntimeError, "Graph is finalized and cannot be modified: it refuses the new ", spec.type, " '",
-         spec.name, "'. Build every op before Graph.finalize().");
+         spec.name,
+         "'. Build every op before Graph.finalize(), which a MonitoredSession or a Supervisor calls as it is made.");
   }
   Node node{.graph = this,
             .id = kNoOrigin,  // Until it joins the graph.

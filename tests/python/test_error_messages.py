@@ -66,6 +66,20 @@ ERRORS = [
     ("session.run(fixed, {np.float32(1): 1})", TypeError, ["Cannot interpret feed_dict key as Tensor", "p.py:6"]),
     ("session.run(tf.gradients(fixed, weights))", TypeError, ["Fetch argument None", "not connected"]),
     ("adam = tf.train.AdamOptimizer(); session.run(adam)", TypeError, ["adam.minimize(loss)"]),
+    (
+        "held = tf.Variable(tf.zeros(3), trainable=False); double = weights * 2; "
+        "tf.train.AdamOptimizer().minimize(held.assign(double) + 1)",
+        ValueError,
+        ["stores a value in a variable", "compute with double itself"],
+    ),
+    (
+        "flat = tf.reshape(images, [-1, 1]); session.run(flat + images, {images: np.ones((2, 3))})",
+        Invalid,
+        ["6 rows of the 2", "p.py:6", "tf.reshape(images, [-1, 3])"],
+    ),
+    ("fixed[[0, 2]]", ValueError, ["tf.gather"]),
+    ("count * 0.5", TypeError, ["tf.cast(x, tf.float32)"]),
+    ("session.graph.get_tensor_by_name('hold:0')", KeyError, ["'Placeholder'"]),
     ("fixed.eval()", ValueError, ["No default session", "fixed.eval(session=session)"]),
     ("start = tf.Variable(images[0]); session.run(start.initializer)", Invalid, ["initial value", "{images: ...}"]),
     (
@@ -217,3 +231,16 @@ def test_the_programs_own_errors_are_left_as_they_are():
 
     with pytest.raises(ValueError, match=r"^mine$"):
         tf.while_loop(lambda _: True, body, [0])
+
+
+def test_a_model_that_is_built_twice_is_named_as_the_cause_of_missing_keys(tmp_path):
+    def build():
+        return tf.layers.dense(tf.layers.dense(tf.ones([1, 2]), 3), 1)
+
+    build()
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        path = tf.train.Saver().save(session, str(tmp_path / "model"), write_meta_graph=False)
+        build()
+        with pytest.raises(tf.errors.NotFoundError, match=r"(?s)dense_2/bias.*built twice.*reset_default_graph"):
+            tf.train.Saver().restore(session, path)

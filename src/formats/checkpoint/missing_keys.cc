@@ -1,5 +1,7 @@
 #include "formats/checkpoint/missing_keys.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -155,7 +157,29 @@ class Explainer {
     return best;
   }
 
+  // Whether the graph has a stored variable and also this one, whose name differs only by suffixes such as "_1".
+  bool is_second_copy(const WantedKey& key) const {
+    static const RE2 kSuffix(R"(_\d+(/|$))");
+    const auto stem = [](std::string name) {
+      RE2::GlobalReplace(&name, kSuffix, R"(\1)");
+      return name;
+    };
+    const std::string own_stem = stem(key.key);
+    return std::ranges::any_of(
+        found_, [&](const WantedKey* first) { return first->shape == key.shape && stem(first->key) == own_stem; });
+  }
+
+  bool is_built_twice() const {
+    // A scope's second copy needs no new shared variables, such as the global step, so a few may lack one.
+    return 2 * missing_.size() > found_.size() && found_.size() == reader_.tensors().size() &&
+           std::ranges::all_of(missing_, [this](const WantedKey* key) { return is_second_copy(*key); });
+  }
+
   std::string fix() const {
+    if (is_built_twice()) {
+      return "\nThe graph has all that was saved, and numbered copies of it. Was the model built twice, as when a "
+             "notebook's cell runs again? Then start afresh before building it:\n  tf.reset_default_graph()";
+    }
     const std::vector<Renaming> renamings = best_renamings();
     std::string name = "v.op.name";
     for (const auto& [from, to] : renamings) {

@@ -70,7 +70,7 @@ int count_unnamed_axes(const Dims& dims, const SubscriptMasks& masks, int length
   }
   if (named > std::ssize(dims)) {
     invalid("too many indices: the slice names ", named, " dimensions, but the shape ", Shape(dims), " has ",
-            dims.size(), ".");
+            dims.size(), ". A list counts as one index for each axis; tf.gather(x, [i, j, k]) picks rows.");
   }
   return static_cast<int>(dims.size()) - named;
 }

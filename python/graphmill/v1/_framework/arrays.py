@@ -39,7 +39,13 @@ def make_array(value: Any, dtype: DType | None = None) -> Array:
     if dtype is None:
         return _narrow(array)
     if array.size > 0 and array.dtype.kind not in _ACCEPTED_KINDS.get(dtype._kind, ""):
-        raise TypeError(f"Expected {dtype.name}, but got {reprlib.repr(value)}, which is {_narrow(array).dtype}.")
+        found = _narrow(array).dtype
+        cure = (
+            f" To compute with fractions, use tf.cast(x, tf.{found}) on the integers."
+            if found.kind == "f" and dtype.is_integer
+            else ""
+        )
+        raise TypeError(f"Expected {dtype.name}, but got {reprlib.repr(value)}, which is {found}.{cure}")
     return _cast(array, dtype)
 
 

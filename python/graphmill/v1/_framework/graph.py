@@ -329,8 +329,10 @@ class Graph:
     def _suggest(self, missing: str) -> str:
         # Programs probe for names and catch the KeyError, so this must not search a large graph.
         most_searched = 1000
-        names = (self._core.name(node) for node in range(min(self.version, most_searched)))
-        similar = next((name for name in names if name.lower().endswith(missing.lower())), None)
+        names = [self._core.name(node) for node in range(min(self.version, most_searched))]
+        wanted = missing.lower()
+        holders = [name for name in names if wanted in name.lower()]
+        similar = min(holders, key=lambda name: not name.lower().endswith(wanted), default=None)
         return "" if similar is None or not missing else f" Did you mean '{similar}'?"
 
     def _adopt(self, tensor: Tensor) -> Tensor:

@@ -117,7 +117,9 @@ def _uneven_rows(value: Any, name: str) -> str:
         lengths = [len(row) if _is_row(row) else None for _, row in level]
         for (path, _), length in zip(level, lengths):
             if length != lengths[0]:
-                first, other = (f"has {n} items" if n is not None else "is one value" for n in (lengths[0], length))
+                first, other = (
+                    f"has {n} item{'s' * (n != 1)}" if n is not None else "is one value" for n in (lengths[0], length)
+                )
                 return f"{level[0][0]} {first}, but {path} {other}."
         if not level or lengths[0] is None:
             break
