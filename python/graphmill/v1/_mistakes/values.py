@@ -8,7 +8,7 @@ import numpy as np
 
 from graphmill import v1 as tf
 from graphmill.v1._mistakes.names import name_of, session_name
-from graphmill.v1._mistakes.wording import fix, here, tensor_lines
+from graphmill.v1._mistakes.wording import fix, here, operand_lines, tensor_lines
 
 _NO_VALUE = "A tensor is a step of the graph, and has a value only while a session runs it."
 
@@ -31,7 +31,7 @@ _COUNTERPARTS = {
 
 
 def _explained(opening: str, tensor: Any, advice: str) -> str:
-    return f"{opening} {_NO_VALUE}{tensor_lines(tensor)}{here()}{advice}"
+    return f"{opening} {_NO_VALUE}{tensor_lines(tensor)}{operand_lines(tensor)}{here()}{advice}"
 
 
 def _ways_to_the_value(name: str, tensor: Any) -> list[str]:

@@ -11,6 +11,8 @@ from graphmill.v1._mistakes.names import name_of, tensor_of
 MOST_LINES = 20
 FIX = "\nFix: "
 HERE = "\n  at "
+_MOST_OPERANDS = 2
+_MOST_SEARCHED = 50
 
 
 def made_at(value: Any, lead: str = "  made at ") -> str:
@@ -32,6 +34,21 @@ def tensor_lines(value: Any) -> str:
     facts = f"'{value.name}' {value.dtype.base_dtype.name}[{', '.join(map(str, sizes))}]"
     is_from_here = _core.place_of(tensor_of(value)) == _core.current_place()
     return f"\n  {name + ' = ' if name else ''}{facts}{'' if is_from_here else made_at(value, '    from ')}"
+
+
+def operand_lines(value: Any) -> str:
+    """For a tensor that the current line has made, as in `if loss > 1`, describes the earlier ones that went into it."""
+    place = _core.current_place()
+    tensor = tensor_of(value)
+    if _core.place_of(tensor) != place:
+        return ""
+    reached, operands = [tensor], []
+    for step in reached:
+        if _core.place_of(step) != place:
+            operands.append(step)
+        elif len(reached) < _MOST_SEARCHED:
+            reached += [source for source in step.op.inputs if source not in reached]
+    return "".join(map(tensor_lines, operands[:_MOST_OPERANDS]))
 
 
 def fix(advice: str, *code: str) -> str:
