@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import itertools
 import os
 import sys
 from typing import NoReturn
 
 import graphmill
+from graphmill._profiling import program as program_profile
 
 _RUN_DESCRIPTION = """\
 Runs a program as `python` does, except that `import tensorflow` gives graphmill,
@@ -18,10 +18,32 @@ Python's own options, such as -u or -W, go before the script."""
 
 _RUN_EPILOG = """\
 environment:
-  GRAPHMILL_TRACEBACK=full  also shows graphmill's own frames in a traceback"""
+  GRAPHMILL_CHECK_NUMERICS=1  does what --check-numerics does
+  GRAPHMILL_TRACEBACK=full    also shows graphmill's own frames in a traceback"""
 
 _INSPECT_DESCRIPTION = """\
 Lists what a checkpoint, graph file, MetaGraph, SavedModel, record file or event file holds. It runs none of it."""
+
+_CHECK_DESCRIPTION = """\
+Lists the TensorFlow names that graphmill lacks, Python 2's syntax, and names that libraries have removed, in .py files
+and notebooks. It runs none of them. The exit status is 1 if it finds any, and 2 if there is nothing to check."""
+
+
+def _count_run_options(words: list[str]) -> int:
+    """Returns how many of the words after `run` are ours."""
+    count = 0
+    while count < len(words) and (words[count] == "-h" or words[count].startswith("--")):
+        count += 2 if words[count] == "--trace" else 1
+    return count
+
+
+def _trace_path(path: str) -> str:
+    """Refuses now what could not be written at the end, and the script that `--trace train.py` would overwrite."""
+    if not path.endswith(".json"):
+        raise argparse.ArgumentTypeError(f"name a .json file to write, not {path!r}")
+    if not os.access(os.path.dirname(path) or os.curdir, os.W_OK):
+        raise argparse.ArgumentTypeError(f"the folder of {path!r} is missing or cannot be written to")
+    return os.path.abspath(path)
 
 
 def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -32,7 +54,7 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
     run = commands.add_parser(
         "run",
         help="run a script or a module",
-        usage="%(prog)s [-h] [--strict] [--no-optimize] [--python2] (script.py | -m module) [ARGS ...]",
+        usage="%(prog)s [OPTIONS] (script.py | -m module) [ARGS ...]",
         description=_RUN_DESCRIPTION,
         epilog=_RUN_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -40,13 +62,19 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
     run.add_argument("--strict", action="store_true", help="make each graphmill.TrapWarning an error")
     run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
     run.add_argument("--python2", action="store_true", help="treat the program's own files as Python 2")
+    run.add_argument("--check-numerics", action="store_true", help="stop at the first op that makes a NaN or infinity")
+    run.add_argument("--profile", action="store_true", help="print at exit where the time went, by line")
+    run.add_argument("--trace", metavar="FILE.json", type=_trace_path, help="profile, and also write a Chrome trace")
+    check = commands.add_parser("check", help="list what would stop a project", description=_CHECK_DESCRIPTION)
+    check.add_argument("paths", nargs="+", metavar="path", help="a folder, a .py file or a notebook")
+    check.add_argument("--json", action="store_true", help="print JSON, for scripts")
     inspect = commands.add_parser("inspect", help="list what a file holds", description=_INSPECT_DESCRIPTION)
     inspect.add_argument("path", help="a file, a checkpoint's prefix, or a folder with a checkpoint or a SavedModel")
     inspect.add_argument("--json", action="store_true", help="print JSON, for scripts")
-    if arguments[:1] == ["inspect"]:
+    if arguments[:1] != ["run"]:
         return parser.parse_args(arguments), []
 
-    run_options = list(itertools.takewhile(lambda word: word == "-h" or word.startswith("--"), arguments[1:]))
+    run_options = arguments[1 : 1 + _count_run_options(arguments[1:])]
     options = parser.parse_args(arguments[:1] + run_options)
     program = arguments[1 + len(run_options) :]
     if not program:
@@ -57,6 +85,10 @@ def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str
 def main() -> NoReturn:
     """Runs the command line."""
     options, program = _parse_arguments(sys.argv[1:])
+    if options.command == "check":
+        from graphmill._check.command import check
+
+        sys.exit(check(options.paths, options.json))
     if options.command == "inspect":
         from graphmill._inspection.command import inspect
 
@@ -66,6 +98,10 @@ def main() -> NoReturn:
     if options.no_optimize:
         os.environ["GRAPHMILL_OPTIMIZE"] = "0"
     os.environ["GRAPHMILL_RUN"] = "python2" if options.python2 else "python3"
+    if options.check_numerics:
+        os.environ["GRAPHMILL_CHECK_NUMERICS"] = "1"
+    if options.profile or options.trace:
+        os.environ[program_profile.REQUEST] = options.trace or ""
     graphmill.install()
     # Becoming `python` itself leaves nothing to imitate: argv, __main__, encodings, signals and exit codes are its own.
     os.execv(sys.executable, [sys.executable, *program])

@@ -18,7 +18,8 @@ _TOOL_MAIN = os.path.join(os.path.dirname(__file__), "_tool_main.py")
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
 
 
-def _find_namespace(name: str) -> ModuleType | None:
+def find_namespace(name: str) -> ModuleType | None:
+    """Returns the module that a name such as "tensorflow.nn" stands for."""
     package, *parts = name.split(".")
     importlib.import_module(_API)
     found: object = sys.modules[_PACKAGES[package]]
@@ -47,9 +48,9 @@ class TensorFlowFinder:
         if name.partition(".")[0] not in _PACKAGES:
             return None
         package, _, last = name.rpartition(".")
-        if last == "__main__" and ".tools." in package and hasattr(_find_namespace(package), "main"):
+        if last == "__main__" and ".tools." in package and hasattr(find_namespace(package), "main"):
             return ModuleSpec(name, SourceFileLoader(name, _TOOL_MAIN), origin=_TOOL_MAIN)
-        if name not in _PACKAGES and _find_namespace(name) is None:
+        if name not in _PACKAGES and find_namespace(name) is None:
             # Returning None would let Python's own finder load our private modules again, under this name.
             _explain_absence(name)
             raise ModuleNotFoundError(f"No module named {name!r}: graphmill does not support it", name=name)
@@ -60,7 +61,7 @@ class TensorFlowFinder:
 
     def exec_module(self, module: ModuleType) -> None:
         """Puts the real module in the place of the blank one."""
-        namespace = _find_namespace(module.__name__)
+        namespace = find_namespace(module.__name__)
         assert namespace is not None
         sys.modules[module.__name__] = namespace
 

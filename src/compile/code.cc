@@ -58,12 +58,19 @@ void Code::call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) 
   if (is_kept_on_one_thread) {
     one_thread.emplace(1);
   }
+  KernelTimer* timer = KernelTimer::current();
   for (const Call& call : calls) {
     if (call.is_long) {
       may_stop();
     }
     try {
+      if (timer == nullptr) [[likely]] {
+        call.kernel->run(arguments + call.first_address);
+        continue;
+      }
+      int64_t start = KernelTimer::now();
       call.kernel->run(arguments + call.first_address);
+      timer->end_call(start, std::span(shares).subspan(call.first_share, call.share_count));
     } catch (Error& error) {
       error.origin = error.origin == kNoOrigin ? call.origin : error.origin;
       throw;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "compile/kernel_timer.h"
 #include "compile/memory.h"
 #include "kernels/cpu/kernel.h"
 
@@ -29,6 +30,8 @@ struct Call {
   // In a loop, for a kernel that is only a fused program: that, and if it can be had, a form that repeats it.
   std::shared_ptr<const ir::FusedProgram> map;
   std::shared_ptr<const cpu::RepeatedMap> repeated_map;
+  uint32_t first_share = 0;
+  uint32_t share_count = 0;
 };
 
 // How the tensor of an output comes about.
@@ -64,6 +67,7 @@ struct Code {
   void call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const;
 
   std::vector<Call> calls;
+  std::vector<Share> shares;
   std::vector<Address> addresses;
   std::vector<Tensor> constants;
   std::vector<Result> results;

@@ -7,6 +7,7 @@
 #include "compile/code.h"
 #include "compile/fused_builder.h"
 #include "compile/micro_batch_kernel.h"
+#include "compile/watch.h"
 #include "kernels/cpu/conv/kernels.h"
 #include "kernels/cpu/fused/repeated_map.h"
 #include "kernels/cpu/keeping_kernel.h"
@@ -42,16 +43,18 @@ class Emitter {
       } else {
         emit_group(group);
       }
-      for (int member : group) {
-        work += work_of(program_, member);
-      }
+      work += share_out(group, first_call);
       if (work > kWorkBetweenStops && !has_written_ && first_call < code_.calls.size()) {
         code_.calls[first_call].is_long = true;
         work = 0;
       }
     }
     for (size_t number = 0; number < program_.outputs.size(); ++number) {
+      size_t first_call = code_.calls.size();
       code_.results.push_back(result_of(number));
+      if (first_call < code_.calls.size()) {
+        share_out({program_.outputs[number].value}, first_call);
+      }
     }
     return std::move(code_);
   }
@@ -59,6 +62,25 @@ class Emitter {
  private:
   const ir::Instruction& at(int id) const { return program_.instructions[id]; }
   size_t width_of(int id) const { return dtype_size(at(id).dtype); }
+
+  // Says which nodes the calls from `first_call` on work for, and returns their work.
+  double share_out(const Group& group, size_t first_call) {
+    auto first_share = static_cast<uint32_t>(code_.shares.size());
+    double total = 0;
+    for (int member : group) {
+      double work = work_of(program_, member);
+      total += work;
+      if (code_.shares.size() == first_share || code_.shares.back().origin != at(member).origin) {
+        code_.shares.push_back({at(member).origin, 1});
+      }
+      code_.shares.back().weight += work;
+    }
+    for (Call& call : std::span(code_.calls).subspan(first_call)) {
+      call.first_share = first_share;
+      call.share_count = static_cast<uint32_t>(code_.shares.size()) - first_share;
+    }
+    return total;
+  }
 
   size_t constant_index(size_t id) {
     auto [entry, is_new] = constant_indices_.try_emplace(id, code_.constants.size());
@@ -225,7 +247,8 @@ class Emitter {
     call(cpu::make_scatter(scatter, at(id).dtype, indices_of(x[1])), {x[1], x[2], id});
   }
   void emit_one(const ir::Check& check, int /*id*/, Operands x) {
-    call(cpu::make_check(check, at(x[1]).dtype, at(x[1]).dims), x);
+    std::unique_ptr<cpu::Kernel> watch = make_watch_kernel(check);
+    call(watch ? std::move(watch) : cpu::make_check(check, at(x[1]).dtype, at(x[1]).dims), x);
   }
   void emit_one(const ir::Assemble& assemble, int id, Operands x) {
     for (size_t i = 0; i < assemble.windows.size(); ++i) {

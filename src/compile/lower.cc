@@ -2,6 +2,7 @@
 
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "compile/broadcast_log.h"
 #include "compile/evaluate.h"
@@ -45,6 +46,19 @@ class SegmentLowerer final : public LowerContext {
     }
     bind_outputs();
     return std::move(program_);
+  }
+
+  void watch_with(Watcher watcher) {
+    watcher_ = watcher;
+    for (const Task& task : segment_.tasks) {
+      for (const Operand& operand : task.operands) {
+        used_values_.insert(operand.kind == Operand::Kind::kValue ? operand.id : kNone);
+      }
+    }
+    for (const SegmentOutput& output : segment_.outputs) {
+      used_values_.insert(output.value);
+    }
+    used_values_.erase(kNone);
   }
 
   const Node& node() const override { return *task_->node; }
@@ -194,13 +208,32 @@ class SegmentLowerer final : public LowerContext {
       expect(output_infos_[i].shape.is_compatible_with(result.dims), "a lowering gives the shape that its rule does");
       values_[task_->results[i]] = {results[next++]};
     }
+    if (watcher_ != nullptr) {
+      watch_node();
+    }
+  }
+
+  void watch_node() {
+    ir::Values inputs;
+    ir::Values results;
+    ir::Values assigned;
+    for (int i = 0; i < input_count(); ++i) {
+      bool writes = node().input_args[i]->access == VariableAccess::kWrites;
+      inputs.push_back(operands_[i].value);
+      assigned.push_back(writes ? versions_.at({task_->operands[i].id, task_->id}).value : ir::Value());
+    }
+    for (int result : task_->results) {
+      results.push_back(used_values_.contains(result) ? values_.at(result).value : ir::Value());
+    }
+    add_watch(builder_, watcher_, node(), inputs, results, assigned);
   }
 
   ir::ProgramOutput output_of(ir::Value value, int replaced) const {
     // A buffer of boxes is never overwritten, since a kernel does not count references.
     bool fits = value && replaced != kNone && inputs_[replaced] && inputs_[replaced].dims() == value.dims() &&
                 !is_boxed(value.dtype());
-    return {value.id, fits ? replaced : kNone};
+    bool awaits_watcher = fits && watcher_ != nullptr && is_inexact(value.dtype());
+    return {value.id, fits && !awaits_watcher ? replaced : kNone};
   }
 
   bool is_handed_over(ir::Value value) const {
@@ -231,6 +264,9 @@ class SegmentLowerer final : public LowerContext {
   std::map<std::pair<int, int>, Binding> versions_;  // By variable and the task that wrote it.
   std::unordered_map<int, Binding> latest_;          // By variable.
 
+  Watcher watcher_ = nullptr;
+  std::unordered_set<int> used_values_;  // Only for the watcher.
+
   const Task* task_ = nullptr;
   std::vector<Binding> operands_;
   std::vector<TensorInfo> infos_;
@@ -252,8 +288,13 @@ int origin_of_largest(const ir::Program& program) {
 
 }  // namespace
 
-ir::Program lower(const Plan& plan, const Segment& segment, std::span<const Tensor> inputs, SessionState& session) {
-  return SegmentLowerer(plan, segment, inputs, session).lower(nullptr);
+ir::Program lower(const Plan& plan, const Segment& segment, std::span<const Tensor> inputs, SessionState& session,
+                  Watcher watcher) {
+  SegmentLowerer lowerer(plan, segment, inputs, session);
+  if (watcher != nullptr) {
+    lowerer.watch_with(watcher);
+  }
+  return lowerer.lower(nullptr);
 }
 
 Error explain_failure(Error error, const Plan& plan, const Segment& segment, std::span<const Tensor> inputs,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compile/plan.h"
+#include "compile/watch.h"
 #include "graph/lower_context.h"
 #include "ir/program.h"
 
@@ -11,7 +12,9 @@ namespace graphmill::compile {
 
 // The program has the segment's inputs, in order. A variable without a value is an empty Tensor, and may pass to an
 // output only through a snapshot, whose value is then `kNone`.
-ir::Program lower(const Plan& plan, const Segment& segment, std::span<const Tensor> inputs, SessionState& session);
+// A `watcher` sees each op's numbers before any variable takes them.
+ir::Program lower(const Plan& plan, const Segment& segment, std::span<const Tensor> inputs, SessionState& session,
+                  Watcher watcher = nullptr);
 
 // Explains the failure of a kernel, with the shapes that its node had in this run.
 Error explain_failure(Error error, const Plan& plan, const Segment& segment, std::span<const Tensor> inputs,

@@ -51,7 +51,17 @@ class MicroBatchKernel final : public cpu::Kernel {
       : bodies_(std::move(bodies)), begin_(begin), end_(end) {}
 
   void run(cpu::Arguments arguments) const override {
-    parallel_tasks(bodies_->threads, [&](int thread) { run_share(arguments, thread); });
+    KernelTimer* timer = KernelTimer::current();
+    if (timer == nullptr) {
+      parallel_tasks(bodies_->threads, [&](int thread) { run_share(arguments, thread); });
+      return;
+    }
+    std::vector<KernelTally> tallies(bodies_->threads);
+    parallel_tasks(bodies_->threads, [&](int thread) {
+      KernelTimer::InUse tally(&tallies[thread]);
+      run_share(arguments, thread);
+    });
+    timer->set_measured(KernelTally::combined(tallies));
   }
 
  private:

@@ -239,7 +239,9 @@ void relate_to_feeds(Error& error, const Graph& graph, const Signature& signatur
   }
   const Node& failed = graph.node(error.origin);
   if (has_role(failed, OpRole::kPlaceholder)) {
-    error.message = explain_missing(failed, signature);
+    if (std::ranges::none_of(signature.feeds, [&](Output feed) { return feed.node == &failed; })) {
+      error.message = explain_missing(failed, signature);
+    }
   } else if (!values.empty()) {
     add_feed_lines(error.message, failed, feeds_behind(failed, signature, values));
   }

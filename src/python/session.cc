@@ -2,6 +2,7 @@
 // only what objects that it has not seen before stand for, and to word a mistake.
 #include "runtime/session.h"
 
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include "python/fetch_structure.h"
 #include "python/gil.h"
 #include "python/traps.h"
+#include "runtime/recording.h"
 
 namespace graphmill::python {
 namespace {
@@ -135,8 +137,11 @@ Objects apply_recipes(const Plan& plan, std::vector<Tensor> results) {
 
 class SessionHandle {
  public:
-  SessionHandle(const GraphHandle& graph, int threads, bool optimize)
-      : session_(graph.graph, {.threads = threads, .optimize = optimize}),
+  SessionHandle(const GraphHandle& graph, int threads, bool optimize, bool check_numerics,
+                std::shared_ptr<Profile> profile)
+      : session_(graph.graph,
+                 {.threads = threads, .optimize = optimize, .check_numerics = check_numerics, .profile = profile}),
+        profile_(std::move(profile)),
         main_thread_(nb::cast<uint64_t>(nb::module_::import_("threading").attr("main_thread")().attr("ident"))) {}
 
   SessionHandle(const SessionHandle&) = delete;
@@ -170,6 +175,18 @@ class SessionHandle {
     }
     Objects packed = apply_recipes(*plan, std::move(results));
     return structure.pack(packed);
+  }
+
+  // With a `run_profile`, or in a session that has a profile, converting the feeds and results is timed too.
+  nb::object run_and_record(nb::handle graph, nb::handle fetches, nb::handle feed_dict, int64_t timeout_ms,
+                            Profile* run_profile) {
+    if (!profile_ && run_profile == nullptr) [[likely]] {
+      return run(graph, fetches, feed_dict, timeout_ms);
+    }
+    Recording recording({.profile = profile_.get(),
+                         .run_profile = run_profile,
+                         .is_main_thread = PyThread_get_thread_ident() == main_thread_});
+    return run(graph, fetches, feed_dict, timeout_ms);
   }
 
   nb::str describe(nb::handle graph, nb::handle fetches, nb::handle feed_dict) {
@@ -278,14 +295,17 @@ class SessionHandle {
   void forget_plans() { auto forgotten = std::exchange(plans_, {}); }
 
   Session session_;
+  std::shared_ptr<Profile> profile_;
   uint64_t main_thread_;
   std::unordered_map<size_t, std::shared_ptr<const Plan>> plans_;  // Guarded by the GIL.
   traps::SessionWatch traps_;                                      // Likewise.
 };
 
-nb::object run(SessionHandle& session, nb::handle graph, nb::handle fetches, nb::handle feed_dict, int64_t timeout_ms) {
+nb::object run(SessionHandle& session, nb::handle graph, nb::handle fetches, nb::handle feed_dict, int64_t timeout_ms,
+               nb::handle run_profile) {
+  Profile* profile = run_profile.is_none() ? nullptr : nb::cast<Profile*>(run_profile);
   nb::object results;
-  sleep_if_ended_during([&] { results = session.run(graph, fetches, feed_dict, timeout_ms); });
+  sleep_if_ended_during([&] { results = session.run_and_record(graph, fetches, feed_dict, timeout_ms, profile); });
   return results;
 }
 
@@ -297,8 +317,9 @@ int traverse(PyObject* self, visitproc visit, void* arg) {
 void bind(nb::module_& module) {
   static std::array<PyType_Slot, 2> slots{{{Py_tp_traverse, reinterpret_cast<void*>(traverse)}, {0, nullptr}}};
   nb::class_<SessionHandle>(module, "Session", nb::type_slots(slots.data()))
-      .def(nb::init<const GraphHandle&, int, bool>())
-      .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a)
+      .def(nb::init<const GraphHandle&, int, bool, bool, std::shared_ptr<Profile>>(), "graph"_a, "threads"_a,
+           "optimize"_a, "check_numerics"_a, "profile"_a.none())
+      .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a, "run_profile"_a.none())
       .def("describe", &SessionHandle::describe, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none())
       .def("uninitialized_variables", &SessionHandle::uninitialized_variables)
       .def_rw("looks_for_traps", &SessionHandle::looks_for_traps)

@@ -10,6 +10,7 @@
 #include "graph/light_context.h"
 #include "graph/op_def.h"
 #include "graph/shape_context.h"
+#include "runtime/numerics.h"
 #include "runtime/steady_loop.h"
 
 namespace graphmill {
@@ -37,6 +38,14 @@ void apply_shape_rule(const Node& node, const Tensors& inputs) {
   }
   ShapeContext context(node, std::move(pointers));
   node.def->shape(context);
+}
+
+// Null if it asks for nothing.
+const Graph* graph_of(const Signature& signature) {
+  if (!signature.fetches.empty()) {
+    return signature.fetches[0].node->graph;
+  }
+  return signature.targets.empty() ? nullptr : signature.targets[0]->graph;
 }
 
 void clear(std::vector<Tensor>& tensors) { std::fill(tensors.begin(), tensors.end(), Tensor()); }
@@ -210,8 +219,8 @@ void Executor::run_action(const compile::Segment& segment) {
   pin_variables(segment, state);
   if (!state.latest || !state.latest->matches(state.inputs)) {
     state.kept = Buffer();
-    state.latest =
-        prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, optimize_);
+    state.latest = prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, optimize_,
+                                                    store_.options.check_numerics ? NumericsCheck::watch_op : nullptr);
   }
   for (const compile::SegmentOutput& output : segment.outputs) {
     Tensor& slot = slots_[output.slot];
@@ -251,6 +260,9 @@ void Executor::call_host_kernel(const Node& node, HostCallState& state) {
       *state.outputs[i] = std::move(results[i]);
     }
   }
+  if (store_.options.check_numerics) {
+    NumericsCheck::watch_host_op(node, inputs, state.outputs);
+  }
 }
 
 void Executor::call_part(const compile::HostCall& call, HostCallState& state) {
@@ -281,7 +293,11 @@ void Executor::run_action(const compile::HostCall& call) {
         compile::fail_without_value((is_variable ? plan.variables : plan.snapshot_sources)[operand.id]);
       }
     }
-    call_part(call, state);
+    if (recording_ == nullptr) [[likely]] {
+      call_part(call, state);
+    } else {
+      recording_->time_host_op(*call.node, [&] { call_part(call, state); });
+    }
   } catch (Error& error) {
     if (error.is_explained && error.origin == kNoOrigin) {  // It arose in a function or a dataset.
       error.origin = call.node->id;
@@ -326,7 +342,26 @@ std::vector<Tensor> execute(const PreparedRun& prepared, std::span<const Tensor>
   data::RunHandles handles;
   Pool<RunState>::Loan run_state(prepared.states);
   Pool<compile::Workspace>::Loan workspace(store.workspaces);
-  return Executor(prepared, *run_state, *workspace, store, interruption, store.options.optimize).run(feeds);
+  auto run = [&] {
+    Executor executor(prepared, *run_state, *workspace, store, interruption, store.options.optimize);
+    if (!store.options.check_numerics) {
+      return executor.run(feeds);
+    }
+    NumericsCheck check(prepared.signature, feeds, interruption.is_for_function());
+    std::vector<Tensor> results = executor.run(feeds);
+    if (!interruption.is_for_function()) {
+      check.check_results(results);
+    }
+    return results;
+  };
+  if (!store.options.profile && Recording::innermost() == nullptr) [[likely]] {
+    return run();
+  }
+  Recording recording(
+      {.profile = store.options.profile.get(), .graph = graph_of(prepared.signature), .labels = &store.labels});
+  std::vector<Tensor> results = run();
+  recording.hand_over();
+  return results;
 }
 
 }  // namespace graphmill

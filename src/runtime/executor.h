@@ -6,6 +6,7 @@
 #include "graph/pending_wait.h"
 #include "runtime/interruption.h"
 #include "runtime/prepared_run.h"
+#include "runtime/recording.h"
 
 namespace graphmill {
 
@@ -46,6 +47,7 @@ class Executor {
   SessionStore& store_;
   Interruption& interruption_;
   std::map<const Node*, std::unique_ptr<PendingWait>> waits_;  // Of the calls that have started and not finished.
+  Recording* recording_ = Recording::innermost();
   bool optimize_;
   bool has_finished_ = false;
   // Whether a slot may share its elements with a variable, which must then not be updated under it.

@@ -24,6 +24,8 @@ class Interruption {
   // For a function's call, which stops when its caller should.
   Interruption(InterruptionCheck outer, const std::atomic<bool>& is_closed) : is_closed_(is_closed), outer_(outer) {}
 
+  bool is_for_function() const { return outer_.has_value(); }
+
   // Called once per step or iteration. It reads the clock only as often as the pace of the calls requires.
   void check() {
     if (--countdown_ <= 0) {

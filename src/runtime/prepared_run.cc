@@ -14,7 +14,8 @@ void wire(const compile::Segment& segment, const PreparedRun& prepared, RunState
     if (input.is_written) {
       state.outputs.push_back(&state.replacements[state.outputs.size()]);
     }
-    if (input.is_locked) {
+    // Checked updates are not made in place, so without a lock one could undo another.
+    if (input.is_locked || (input.is_variable && input.is_written && prepared.store->options.check_numerics)) {
       state.locks.push_back(&prepared.variables[input.index]->update_mutex);
     }
   }

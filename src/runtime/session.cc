@@ -7,6 +7,7 @@
 #include "graph/flow_context.h"
 #include "graph/op_def.h"
 #include "runtime/executor.h"
+#include "runtime/recording.h"
 
 namespace graphmill {
 namespace {
@@ -100,7 +101,7 @@ void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step
 }  // namespace
 
 struct Session::State {
-  State(std::shared_ptr<Graph> graph, SessionOptions options) : graph(std::move(graph)), store(options) {}
+  State(std::shared_ptr<Graph> graph, SessionOptions options) : graph(std::move(graph)), store(std::move(options)) {}
 
   void require_open() const {
     if (store.is_closed.load(std::memory_order_relaxed)) {
@@ -113,8 +114,9 @@ struct Session::State {
   LruCache<const PreparedRun> plans{kMostPlans};
 };
 
-Session::Session(std::shared_ptr<Graph> graph, SessionOptions options)
-    : state_(std::make_shared<State>(std::move(graph), options)) {
+Session::Session(std::shared_ptr<Graph> graph, SessionOptions options) {
+  options.optimize = options.optimize && !options.check_numerics;
+  state_ = std::make_shared<State>(std::move(graph), std::move(options));
   state_->store.owner = state_;
 }
 
@@ -127,7 +129,7 @@ std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) 
   std::shared_ptr<const PreparedRun> prepared = state_->plans.find(key);
   if (!prepared) {
     try {
-      prepared = std::make_shared<const PreparedRun>(signature, state_->store);
+      record_compiling([&] { prepared = std::make_shared<const PreparedRun>(signature, state_->store); });
     } catch (Error& error) {
       diagnose::relate_to_feeds(error, *state_->graph, signature, {});
       throw;

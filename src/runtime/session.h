@@ -11,9 +11,13 @@
 
 namespace graphmill {
 
+class Profile;
+
 struct SessionOptions {
-  int threads = 0;       // 0 uses every core.
-  bool optimize = true;  // Simplify and fuse.
+  int threads = 0;                   // 0 uses every core.
+  bool optimize = true;              // Simplify and fuse.
+  bool check_numerics = false;       // See numerics.h. It turns `optimize` off.
+  std::shared_ptr<Profile> profile;  // Gets the times of all runs, and of the functions that they start.
 };
 
 struct RunOptions {

@@ -11,6 +11,7 @@
 #include "compile/executable.h"
 #include "graph/session_state.h"
 #include "runtime/pool.h"
+#include "runtime/profile.h"
 #include "runtime/session.h"
 
 namespace graphmill {
@@ -37,7 +38,7 @@ class Variable {
 
 class SessionStore final : public SessionState {
  public:
-  explicit SessionStore(SessionOptions options) : options(options) {}
+  explicit SessionStore(SessionOptions options) : options(std::move(options)) {}
 
   // Nodes with the same `container`, `shared_name` and dtype share a variable. A node of the session's graph that has
   // no `shared_name` goes by its own name, so a function's body can reach it.
@@ -53,6 +54,7 @@ class SessionStore final : public SessionState {
   const SessionOptions options;
   std::atomic<bool> is_closed = false;
   Pool<compile::Workspace> workspaces;
+  OpLabels labels;
   // Whoever holds it keeps this store and the graph alive, as a thread that is still in a function at closing must.
   std::weak_ptr<void> owner;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/recording.h"
+
 namespace graphmill {
 namespace {
 
@@ -66,19 +68,27 @@ SpecializationCache::SpecializationCache() : cache_(kMostSpecializations) {}
 std::shared_ptr<const Specialization> SpecializationCache::get(const compile::Plan& plan,
                                                                const compile::Segment& segment,
                                                                std::span<const Tensor> inputs, SessionState& session,
-                                                               bool optimize) {
+                                                               bool optimize, compile::Watcher watcher) {
   std::string key = key_of(segment, inputs);
   if (std::shared_ptr<const Specialization> known = cache_.find(key)) {
     misses_in_a_row_ = 0;
     return known;
   }
-  ir::Program program = compile::lower(plan, segment, inputs, session);
+  std::shared_ptr<const Specialization> made;
+  record_compiling([&] { made = make(plan, segment, inputs, session, optimize, watcher); });
+  cache_.insert(std::move(key), made);
+  return made;
+}
+
+std::shared_ptr<const Specialization> SpecializationCache::make(const compile::Plan& plan,
+                                                                const compile::Segment& segment,
+                                                                std::span<const Tensor> inputs, SessionState& session,
+                                                                bool optimize, compile::Watcher watcher) {
+  ir::Program program = compile::lower(plan, segment, inputs, session, watcher);
   bool takes_cheap_route = ++misses_in_a_row_ > kMissesBeforeCheapRoute && is_small(program);
   try {
-    auto made = std::make_shared<const Specialization>(
+    return std::make_shared<const Specialization>(
         segment, inputs, compile::Executable(std::move(program), optimize && !takes_cheap_route));
-    cache_.insert(std::move(key), made);
-    return made;
   } catch (Error& error) {  // A kernel refused a constant while it was folded.
     throw compile::explain_failure(std::move(error), plan, segment, inputs, session);
   }

@@ -29,10 +29,15 @@ class SpecializationCache {
   SpecializationCache();
 
   std::shared_ptr<const Specialization> get(const compile::Plan& plan, const compile::Segment& segment,
-                                            std::span<const Tensor> inputs, SessionState& session, bool optimize);
+                                            std::span<const Tensor> inputs, SessionState& session, bool optimize,
+                                            compile::Watcher watcher);
   std::shared_ptr<const Specialization> most_recent() const { return cache_.most_recent(); }
 
  private:
+  std::shared_ptr<const Specialization> make(const compile::Plan& plan, const compile::Segment& segment,
+                                             std::span<const Tensor> inputs, SessionState& session, bool optimize,
+                                             compile::Watcher watcher);
+
   LruCache<const Specialization> cache_;
   std::atomic<int> misses_in_a_row_ = 0;
 };

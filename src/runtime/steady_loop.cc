@@ -215,7 +215,7 @@ size_t SteadyLoop::run() {
   if (!bind()) {
     return 0;
   }
-  if (is_only_kernels()) {
+  if (executor_.recording_ == nullptr && is_only_kernels()) {
     if (moves_.empty()) {
       skip_ahead_if_counted();
     }

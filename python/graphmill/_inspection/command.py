@@ -11,6 +11,7 @@ from typing import Any
 
 from graphmill import v1 as tf
 from graphmill._inspection import data_files, graph_files
+from graphmill._terminal import printable
 
 _CHECKPOINT_SUFFIX = re.compile(r"\.(index|data-\d{5}-of-\d{5})$")
 
@@ -77,17 +78,12 @@ def _lines(description: dict[str, Any]) -> Iterator[str]:
         yield from (f"  {line}" for line in inner)
 
 
-def _printable(line: str) -> str:
-    """Keeps a name in a file from steering the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
-
-
 def inspect(path: str, as_json: bool) -> int:
     """Prints what a path holds, and returns the exit status: 1 if it cannot be read to its end."""
     try:
         description = describe(path)
     except (OSError, ValueError, TypeError, tf.errors.OpError) as error:
-        print(f"graphmill inspect: {_printable(getattr(error, 'message', str(error)))}", file=sys.stderr)
+        print(f"graphmill inspect: {printable(getattr(error, 'message', str(error)))}", file=sys.stderr)
         return 1
-    print(json.dumps(description, indent=2) if as_json else "\n".join(map(_printable, _lines(description))))
+    print(json.dumps(description, indent=2) if as_json else "\n".join(map(printable, _lines(description))))
     return 1 if "error" in description else 0

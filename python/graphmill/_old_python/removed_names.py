@@ -175,10 +175,3 @@ MOVED_MODULES: dict[str, str] = {
     "sklearn.utils.linear_assignment_": ".assignment",
     "xml.etree.cElementTree": "xml.etree.ElementTree",
 }
-
-
-def is_restored(dotted_name: str) -> bool:
-    """Returns whether `graphmill run` brings back a name such as "numpy.float", or a module."""
-    owner, _, name = dotted_name.rpartition(".")
-    in_class = ":".join(owner.rsplit(".", 1))
-    return dotted_name in MOVED_MODULES or name in REMOVED.get(owner, ()) or name in REMOVED.get(in_class, ())

@@ -22,9 +22,11 @@ def _offer_tensorflow() -> None:
     try:
         from graphmill._import_hook import install_in_this_process
         from graphmill._old_python.start import start
+        from graphmill._profiling.program import start_if_requested
     except ImportError:
         return  # The program has started a Python of another environment, which keeps its own TensorFlow.
     install_in_this_process()
+    start_if_requested()
     start()
 
 

@@ -2,8 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from graphmill._old_python.removed_names import is_restored
-
 
 def test_old_names_work_under_the_command(tmp_path):
     command = [sys.executable, "-m", "graphmill", "run", str(Path(__file__).with_name("removed_names_program.py"))]
@@ -17,8 +15,3 @@ def test_installing_the_tensorflow_name_alone_restores_nothing():
         f"import graphmill, subprocess, sys; graphmill.install(); subprocess.run([sys.executable, '-c', {child!r}])"
     )
     assert subprocess.check_output([sys.executable, "-c", parent], text=True) == "False\n"
-
-
-def test_the_table_answers_for_names_methods_and_modules():
-    assert all(map(is_restored, ["numpy.float", "pandas.DataFrame.as_matrix", "sklearn.cross_validation"]))
-    assert not is_restored("numpy.float32")

@@ -75,6 +75,16 @@ class Graph:
         """Returns a context in which new operations go into this graph."""
         return pushed(stacks.graphs, self)
 
+    def _repr_svg_(self) -> str:
+        from graphmill._picture.drawing import as_svg
+
+        return as_svg(self._core)
+
+    def _repr_html_(self) -> str:
+        from graphmill._picture.drawing import as_html
+
+        return as_html(self._core)
+
     def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> Any:
         """Returns it as a GraphDef, of the operations added since `from_version` if that is given."""
         from graphmill.v1._protos import messages

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Callable, NamedTuple, TypeVar
 
 from graphmill import _core
+from graphmill._profiling.program import current_profile
 from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
 from graphmill.v1._framework.defaults import pushed, stacks
@@ -58,7 +59,8 @@ class Session:
             threads = max(config.intra_op_parallelism_threads, 0)
             optimize = optimize and config.graph_options.optimizer_options.opt_level != _OPT_LEVEL_L0
             self._timeout_ms = max(config.operation_timeout_in_ms, 0)
-        self._engine = _core.Session(self._graph._core, threads, optimize)
+        check_numerics = os.environ.get("GRAPHMILL_CHECK_NUMERICS") == "1"
+        self._engine = _core.Session(self._graph._core, threads, optimize, check_numerics, current_profile())
 
     @property
     def graph(self) -> Graph:
@@ -79,7 +81,8 @@ class Session:
         """Runs what `fetches` need, and returns their values in the same structure.
 
         A fetch is a tensor, a variable, an operation (whose value is None), a name, or any nesting of lists, tuples
-        and dicts of these. `feed_dict` gives values to placeholders, or to any other tensors.
+        and dicts of these. `feed_dict` gives values to placeholders, or to any other tensors. With a `trace_level` in
+        `options`, the time of each op goes into `run_metadata.step_stats`.
         """
         try:
             if self._closed:
@@ -87,8 +90,12 @@ class Session:
                     "Attempted to use a closed Session. The end of its `with` block closes it, and frees its variables."
                     "\nFix: run inside the block, or keep the session open:\n    sess = tf.Session()"
                 )
-            timeout_ms = self._timeout_ms if options is None else self._timeout_for(options)
-            return self._engine.run(self._graph, fetches, feed_dict, timeout_ms)
+            if options is None:
+                return self._engine.run(self._graph, fetches, feed_dict, self._timeout_ms, None)
+            timeout_ms = self._timeout_for(options)
+            if options.trace_level and run_metadata is not None:
+                return self._run_traced(fetches, feed_dict, timeout_ms, run_metadata)
+            return self._engine.run(self._graph, fetches, feed_dict, timeout_ms, None)
         except Exception as error:
             attach_operation(error, self._graph)
             if isinstance(error, FailedPreconditionError):
@@ -135,6 +142,17 @@ class Session:
     def _describe(self, fetches: Any, feed_dict: Any = None) -> str:
         """Returns the compiled programs of the most recent such run, as text."""
         return self._engine.describe(self._graph, fetches, feed_dict)
+
+    def _run_traced(self, fetches: Any, feed_dict: Any, timeout_ms: int, run_metadata: Any) -> Any:
+        from graphmill._profiling.spans import MOST_SPANS
+        from graphmill._profiling.step_stats import fill_step_stats
+
+        if type(run_metadata).__name__ != "RunMetadata":
+            raise TypeError(f"run_metadata must be a tf.RunMetadata, but got a {type(run_metadata).__name__}.")
+        profile = _core.Profile(MOST_SPANS)
+        results = self._engine.run(self._graph, fetches, feed_dict, timeout_ms, profile)
+        fill_step_stats(run_metadata.step_stats, profile)
+        return results
 
     def _timeout_for(self, options: Any) -> int:
         if type(options).__name__ != "RunOptions":

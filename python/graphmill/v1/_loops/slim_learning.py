@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from collections.abc import Mapping
 from typing import Any, Callable
@@ -12,17 +13,36 @@ from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._loops.scaffold import Scaffold
 from graphmill.v1._loops.step_hooks import wait_for_step
 from graphmill.v1._loops.supervisor import USE_DEFAULT, Supervisor, is_default
+from graphmill.v1._loops.tracing import full_trace, write_timeline
 
 
 @entry_point
 def train_step(sess: Any, train_op: Any, global_step: Any, train_step_kwargs: Mapping[str, Any]) -> tuple[Any, bool]:
-    """Takes a step, and returns the loss and whether to stop. The dict may hold `should_log` and `should_stop` ops."""
+    """Takes a step, and returns the loss and whether to stop.
+
+    The dict may hold `should_log` and `should_stop` ops, and a `should_trace` op with a `logdir` for the traces.
+    """
     start = time.perf_counter()
-    loss = sess.run(train_op)
+    if "should_trace" in train_step_kwargs and sess.run(train_step_kwargs["should_trace"]):
+        loss = _traced_step(sess, train_op, global_step, train_step_kwargs)
+    else:
+        loss = sess.run(train_op)
     seconds = time.perf_counter() - start
     if "should_log" in train_step_kwargs and sess.run(train_step_kwargs["should_log"]):
         tf.logging.info("global step %d: loss = %.4f (%.3f sec/step)", sess.run(global_step), loss, seconds)
     return loss, "should_stop" in train_step_kwargs and bool(sess.run(train_step_kwargs["should_stop"]))
+
+
+def _traced_step(sess: Any, train_op: Any, global_step: Any, train_step_kwargs: Mapping[str, Any]) -> Any:
+    if "logdir" not in train_step_kwargs:
+        raise ValueError("train_step_kwargs has should_trace, so it also needs a logdir for the traces.")
+    run_metadata = tf.RunMetadata()
+    loss = sess.run(train_op, options=full_trace(), run_metadata=run_metadata)
+    step = sess.run(global_step)
+    write_timeline(os.path.join(train_step_kwargs["logdir"], f"tf_trace-{step}.json"), run_metadata)
+    if "summary_writer" in train_step_kwargs:
+        train_step_kwargs["summary_writer"].add_run_metadata(run_metadata, f"run_metadata-{step}")
+    return loss
 
 
 def _step_conditions(global_step: Any, number_of_steps: int | None, log_every_n_steps: int) -> dict[str, Any]:
@@ -69,8 +89,12 @@ def train(
         raise ValueError("A saver or summary_op needs a logdir to write into.")
     if number_of_steps is not None and number_of_steps <= 0:
         raise ValueError(f"number_of_steps must be None or positive, but is {number_of_steps}.")
-    if sync_optimizer is not None or trace_every_n_steps is not None:
-        raise NotImplementedError("graphmill's slim.learning.train has no sync_optimizer or trace_every_n_steps.")
+    if trace_every_n_steps is not None and (logdir is None or trace_every_n_steps <= 0):
+        raise ValueError(
+            f"trace_every_n_steps must be positive and needs a logdir, but got {trace_every_n_steps} and {logdir}."
+        )
+    if sync_optimizer is not None:
+        raise NotImplementedError("graphmill's slim.learning.train has no sync_optimizer.")
     graph = graph or tf.get_default_graph()
     with graph.as_default():
         global_step = tf.train.get_or_create_global_step() if global_step is None else global_step
@@ -80,6 +104,8 @@ def train(
             local_init_op = Scaffold.default_local_init_op() if is_default(local_init_op) else local_init_op
         if is_default(train_step_kwargs):
             train_step_kwargs = _step_conditions(global_step, number_of_steps, log_every_n_steps)
+            if is_chief and trace_every_n_steps is not None:
+                train_step_kwargs.update(should_trace=tf.equal(global_step % trace_every_n_steps, 0), logdir=logdir)
     supervisor = Supervisor(
         graph,
         ready_op=ready_op,

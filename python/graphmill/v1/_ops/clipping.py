@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_tensor_op
@@ -100,6 +102,7 @@ def clip_by_global_norm(
     with name_scope(name, "clip_by_global_norm", [*tensors, clip_norm]):
         norm = convert_to_tensor(given_norm, name="norm")
         limit = convert_to_tensor(clip_norm, dtype=norm.dtype.base_dtype, name="clip_norm")
-        factor = limit * tf.minimum(1 / norm, 1 / limit)
+        nonzero = tf.maximum(norm, np.finfo(limit.dtype.as_numpy_dtype).tiny)  # 1 / 0 would stop --check-numerics.
+        factor = limit * tf.minimum(1 / nonzero, 1 / limit)
         factor = tf.where(tf.is_finite(norm), factor, constant(math.nan, dtype=factor.dtype))
         return [None if t is None else _like(t, _values_of(t) * factor) for t in tensors], given_norm

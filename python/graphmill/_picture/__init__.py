@@ -1,0 +1,1 @@
+"""Draws a graph for a notebook, folded by scope."""

@@ -1,0 +1,1 @@
+"""Presents the times that the engine records: `graphmill run --profile`, RunMetadata and timelines."""
