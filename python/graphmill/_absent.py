@@ -19,7 +19,7 @@ ABSENCES = (
         "Eager execution",
         "graphmill only builds graphs. Run them in a Session, and call Python from one with tf.py_func.",
         "enable_eager_execution py_function contrib.eager python.eager config.experimental_run_functions_eagerly "
-        "config.experimental.?et_synchronous_execution config.experimental.?et_device_policy",
+        "config.experimental.*_synchronous_execution config.experimental.*_device_policy",
     ),
     Absence(
         "TensorFlow 2",
@@ -36,7 +36,8 @@ ABSENCES = (
         "Parameter servers",
         "A Session runs in its own process. Build the model once, and leave out the cluster.",
         "train.Server train.ServerDef train.ClusterSpec *.SyncReplicasOptimizer *.create_local_cluster "
-        "python.training.server_lib config.experimental_connect_to_*",
+        "train.ClusterDef train.JobDef *ConditionalAccumulator* python.training.server_lib "
+        "config.experimental_connect_to_*",
     ),
     Absence(
         "Distribution strategies",
@@ -62,7 +63,7 @@ ABSENCES = (
 
 
 def _pattern(names: str) -> str:
-    choices = names.replace(".", r"\.").replace("*", ".*").replace("?", ".").replace(" ", "|")
+    choices = names.replace(".", r"\.").replace("*", ".*").replace(" ", "|")
     return rf"({choices})(\..*)?"
 
 

@@ -1,5 +1,7 @@
 import importlib
 import inspect
+import subprocess
+import sys
 
 import pytest
 
@@ -46,3 +48,21 @@ def test_every_name_loads_and_every_function_has_a_docstring():
     functions = {name: value for name, value in public_values(tf) if inspect.isfunction(value)}
     assert tf.nest.flatten in functions.values()
     assert [name for name, function in functions.items() if not function.__doc__] == []
+
+
+def test_no_name_depends_on_what_was_used_before_it():
+    """A namespace that exists from the start must say itself which packages fill it."""
+    program = """
+import graphmill.v1 as tf
+from graphmill.v1._exports import _namespaces
+
+def names(space):
+    return {name for name in [*vars(space.module), *space._lazy_sources] if not name.startswith("_")}
+
+before = {path: names(space) for path, space in _namespaces.items() if not space.lazy_packages}
+for space in list(_namespaces.values()):
+    dir(space.module)
+print([path for path, known in before.items() if names(_namespaces[path]) != known])
+"""
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert printed == "[]\n"

@@ -39,6 +39,8 @@ class Session:
     In a `with` block it is the default session and its graph the default graph, and it is closed at the end.
     """
 
+    _default_threads = 0  # tf.config sets it.
+
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         if not isinstance(target, (str, bytes)) and target is not None:
             hint = {"Graph": " Pass it as graph=.", "ConfigProto": " Pass it as config=."}.get(type(target).__name__)
@@ -54,7 +56,7 @@ class Session:
         self._closed = False
         self._timeout_ms = 0
         self._blocks: list[contextlib.ExitStack] = []
-        threads, optimize = 0, os.environ.get("GRAPHMILL_OPTIMIZE") != "0"
+        threads, optimize = Session._default_threads, os.environ.get("GRAPHMILL_OPTIMIZE") != "0"
         if config is not None:
             threads = max(config.intra_op_parallelism_threads, 0)
             optimize = optimize and config.graph_options.optimizer_options.opt_level != _OPT_LEVEL_L0

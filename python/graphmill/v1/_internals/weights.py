@@ -29,3 +29,16 @@ def remove_squeezable_dimensions(
             alignment.squeeze_to_rank_of(labels, predictions, -expected_rank_diff),
             alignment.squeeze_to_rank_of(predictions, labels, expected_rank_diff),
         )
+
+
+def align_for_metric(predictions: Any, labels: Any, weights: Any) -> tuple[Any, Any, Any]:
+    """Gives the labels and weights, either of which may be None, the rank of the predictions."""
+    predictions = tf.convert_to_tensor(predictions)
+    if labels is not None:
+        labels, predictions = remove_squeezable_dimensions(labels, predictions)
+        alignment.require_same_shape(labels, predictions)
+    if weights is not None:
+        weights = tf.convert_to_tensor(weights)
+        if weights.shape.ndims != 0:
+            weights = alignment.expand_to_rank_of(alignment.squeeze_to_rank_of(weights, predictions), predictions)
+    return predictions, labels, weights

@@ -26,6 +26,13 @@ def _flattened(labels: Any, predictions: Any, weights: Any, dtype: Any) -> tuple
     return labels, predictions, weights_for(labels, weights, dtype)
 
 
+def running_confusion_matrix(labels: Any, predictions: Any, num_classes: int, weights: Any = None) -> Metric:
+    """Returns a local variable that counts each pair of label and prediction, and its update."""
+    labels, predictions, weights = _flattened(labels, predictions, weights, tf.float64)
+    batch = tf.confusion_matrix(labels, predictions, num_classes, weights=weights, dtype=tf.float64)
+    return running_total("total_confusion_matrix", batch, [num_classes, num_classes])
+
+
 @export("metrics.mean_iou")
 def mean_iou(
     labels: Any,
@@ -38,9 +45,7 @@ def mean_iou(
 ) -> Metric:
     """Keeps the mean intersection over union of the classes that occur. The update gives the confusion matrix."""
     with tf.variable_scope(name, "mean_iou", [labels, predictions, weights]):
-        labels, predictions, weights = _flattened(labels, predictions, weights, tf.float64)
-        batch = tf.confusion_matrix(labels, predictions, num_classes, weights=weights, dtype=tf.float64)
-        matrix, update = running_total("total_confusion_matrix", batch, [num_classes, num_classes])
+        matrix, update = running_confusion_matrix(labels, predictions, num_classes, weights)
         intersections = tf.matrix_diag_part(matrix)
         unions = tf.reduce_sum(matrix, 0) + tf.reduce_sum(matrix, 1) - intersections
         total = tf.reduce_sum(ratio_or_zero(intersections, unions))

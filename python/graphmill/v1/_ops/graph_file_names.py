@@ -40,6 +40,6 @@ publish_package_lazily(
     "saved_model",
     *(f"saved_model.{_name}" for _name in _SAVED_MODEL_MODULES.split()),
     "contrib.predictor",
-    "python.saved_model.simple_save",
+    *(f"python.saved_model.{_name}" for _name in ("constants", "simple_save", "tag_constants")),
     "python.tools.saved_model_utils",
 )

@@ -1,16 +1,30 @@
-"""What the modules of `module_aliases` have besides the public names. Each loads when it is first used."""
+"""Names that load when they are first used: tf.config, and what the modules of `module_aliases` have of their own."""
 
 from __future__ import annotations
 
 from graphmill.v1._exports import export_listed_lazily, export_mapping_lazily
 
+_JACOBIANS = {"_internals.jacobians": "batch_jacobian jacobian"}
 _NCCL = {"_internals.nccl": "all_max all_min all_prod all_sum"}
 
 # By namespace, and then by the module of graphmill.v1 that has them.
 _NAMES: dict[str, dict[str, str]] = {
-    "config.experimental": {"_internals.modes": "list_physical_devices"},
+    "": {"_checkpoints.module": "Module", "_protos.messages": "LogMessage"},
+    "config": {
+        "_internals.config": "experimental_list_devices=list_device_names get_soft_device_placement "
+        "set_soft_device_placement"
+    },
+    "config.experimental": {
+        "_internals.config": "get_visible_devices=list_physical_devices list_logical_devices list_physical_devices "
+        "set_memory_growth set_visible_devices"
+    },
+    "config.optimizer": {"_internals.config": "get_jit set_jit"},
+    "config.threading": {
+        "_internals.config": "get_inter_op_parallelism_threads get_intra_op_parallelism_threads "
+        "set_inter_op_parallelism_threads set_intra_op_parallelism_threads"
+    },
     "contrib.nccl": _NCCL,
-    "python.client.device_lib": {"_internals.modes": "list_local_devices"},
+    "python.client.device_lib": {"_internals.config": "list_local_devices"},
     "python.data.ops.dataset_ops": {"_data.dataset": "DatasetV1=Dataset DatasetV2=Dataset"},
     "python.eager.backprop": {"_ops.gradient_tape": "GradientTape"},
     "python.eager.context": {
@@ -42,6 +56,9 @@ _NAMES: dict[str, dict[str, str]] = {
         "Convolution3DTranspose=Conv3DTranspose",
     },
     "python.layers.normalization": {"_layers.normalization": "BatchNorm=BatchNormalization"},
+    "python.layers.utils": {
+        "_internals.layer_sizes": "conv_output_length convert_data_format deconv_output_length normalize_tuple"
+    },
     "python.ops.array_ops": {"_internals.tensors": "shape_internal"},
     "python.ops.confusion_matrix": {"_internals.weights": "remove_squeezable_dimensions"},
     "python.ops.control_flow_ops": {"_framework.grouping": "with_dependencies", "_internals.tensors": "merge switch"},
@@ -54,8 +71,14 @@ _NAMES: dict[str, dict[str, str]] = {
         "_variables.scaled_initializers": "GlorotNormal GlorotUniform UniformUnitScaling VarianceScaling",
     },
     "python.ops.math_ops": {"_raw.wrappers": "_bucketize=bucketize"},
-    "python.ops.metrics_impl": {"_internals.state": "metric_variable"},
+    "python.ops.metrics_impl": {
+        "_internals.state": "metric_variable",
+        "_internals.weights": "_remove_squeezable_dimensions=align_for_metric",
+        "_metrics.classes": "_streaming_confusion_matrix=running_confusion_matrix",
+    },
     "python.ops.nccl_ops": _NCCL,
+    "python.ops.parallel_for": _JACOBIANS,
+    "python.ops.parallel_for.gradients": _JACOBIANS,
     "python.ops.resource_variable_ops": {
         "_internals.state": "is_resource_variable",
         "_variables.resource_variable": "ResourceVariable",

@@ -12,9 +12,8 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
     "python.client": {(_TOP,): "session"},
     "python.data.ops": {("data",): "dataset_ops iterator_ops readers"},
     "python.framework": {
-        (
-            _TOP,
-        ): "constant_op device dtypes importer ops random_seed sparse_tensor tensor_shape tensor_spec tensor_util",
+        (_TOP,): "constant_op device dtypes importer ops random_seed sparse_tensor tensor_shape tensor_spec "
+        "tensor_util versions",
         ("errors",): "errors errors_impl",
         ("graph_util",): "graph_util graph_util_impl",
         ("train",): "graph_io",
@@ -35,9 +34,9 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         (_TOP, "sparse"): "sparse_ops",
         (_TOP, "strings"): "string_ops",
         (_TOP, "initializers"): "init_ops",
-        (_TOP,): "clip_ops control_flow_ops custom_gradient data_flow_ops functional_ops gradients gradients_impl "
-        "logging_ops map_fn partitioned_variables script_ops standard_ops state_ops template tensor_array_ops "
-        "variable_scope variables",
+        (_TOP,): "clip_ops constant_op control_flow_ops custom_gradient data_flow_ops functional_ops gradients "
+        "gradients_impl logging_ops manip_ops map_fn partitioned_variables script_ops sort_ops standard_ops "
+        "state_ops template tensor_array_ops variable_scope variables",
         ("contrib.lookup", "lookup", _TOP): "lookup_ops",
         ("image",): "image_ops image_ops_impl",
         ("metrics",): "metrics metrics_impl",

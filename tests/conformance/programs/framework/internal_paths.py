@@ -11,7 +11,7 @@ from tensorflow.python import tf2
 from tensorflow.python.client import device_lib
 from tensorflow.python.eager import context
 from tensorflow.python.framework import device, dtypes, ops, smart_cond, tensor_shape, tensor_util
-from tensorflow.python.layers import convolutional
+from tensorflow.python.layers import convolutional, utils
 from tensorflow.python.ops import (
     array_ops,
     confusion_matrix,
@@ -26,10 +26,22 @@ from tensorflow.python.ops import (
     variables,
     weights_broadcast_ops,
 )
+from tensorflow.python.ops.parallel_for.gradients import batch_jacobian, jacobian
 from tensorflow.python.training import slot_creator
 from tensorflow.python.util import all_util, function_utils, tf_decorator, tf_inspect
 
 import probe
+
+settings = [
+    (tf.config, "soft_device_placement", True),
+    (tf.config.optimizer, "jit", False),
+    (tf.config.threading, "inter_op_parallelism_threads", 3),
+    (tf.config.threading, "intra_op_parallelism_threads", 1),
+]
+for owner, setting, choice in settings:
+    getattr(owner, "set_" + setting)(choice)
+    probe.value(setting, getattr(owner, "get_" + setting)())
+tf.config.experimental.set_visible_devices([], "GPU")
 
 sess = tf.Session()
 x = tf.placeholder(tf.float32, [None, 3])
@@ -155,3 +167,47 @@ library.listed = library.allowed = library.other = library._private = 1
 probe.value("listed", all_util.make_all("library"))
 all_util.remove_undocumented("library", ["allowed"])
 probe.value("documented", [name for name in dir(library) if not name.startswith("__")])
+
+probe.value("logical", [tf.config.experimental.list_logical_devices("CPU"), tf.config.experimental_list_devices()[0]])
+probe.value("visible", tf.config.experimental.get_visible_devices("CPU"))
+processor = tf.config.experimental.list_physical_devices("CPU")[0]
+probe.raises("growth", lambda: tf.config.experimental.set_memory_growth(processor, True))
+
+for padding in ["same", "valid", "full"]:
+    cases = [(length, size, padding, stride) for length in [None, 7] for size in [1, 4] for stride in [1, 3]]
+    probe.value("lengths", [[utils.conv_output_length(*case, 2), utils.deconv_output_length(*case)] for case in cases])
+probe.value("formats", [utils.convert_data_format("channels_" + end, n) for end in ["first", "last"] for n in [3, 5]])
+probe.value("sizes", utils.normalize_tuple(2, 3, "strides"))
+
+rows = tf.constant([[1.0, 2.0], [3.0, 4.0]])
+mixed = tf.matmul(rows * rows, [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
+probe.value("jacobians", sess.run([jacobian(mixed, {"rows": rows}), batch_jacobian(mixed, rows)]))
+counts, add_batch = metrics_impl._streaming_confusion_matrix(tf.constant([0, 1]), tf.constant([1, 1]), 2)
+sess.run(counts.initializer)
+probe.value("confusion", [counts.name, sess.run(add_batch), sess.run(add_batch)])
+for shape in [[], [2], [2, 3, 1]]:
+    aligned = metrics_impl._remove_squeezable_dimensions(tf.ones([2, 3]), tf.ones([2, 3, 1]), tf.ones(shape))
+    probe.value("aligned", [one.shape.as_list() for one in aligned])
+
+
+class RNNBlock2D(tf.Module):
+    def __init__(self, inner=None, name=None):
+        super().__init__(name)
+        with self.name_scope:
+            self.z = tf.Variable(1.0, name="z")
+            self.more = {"b": tf.Variable(2.0, name="b", trainable=False), "again": self.z}
+        self.inner = [inner]
+
+    @tf.Module.with_name_scope
+    def __call__(self):
+        return tf.negative(self.z)
+
+
+with tf.Graph().as_default(), tf.Session():
+    outer = RNNBlock2D(RNNBlock2D(RNNBlock2D(), "middle"))
+    listed = [outer.variables, outer.trainable_variables, outer.submodules, [outer, outer()]]
+    probe.value("module", [[one.name for one in group] for group in listed])
+    probe.raises("module name", lambda: tf.Module("a b"))
+    tf.global_variables_initializer().run()
+    saved = tf.train.list_variables(tf.train.Checkpoint(model=outer.inner[0].inner[0]).write("./module"))
+    probe.value("module's keys", [key for key, _ in saved])
