@@ -15,6 +15,8 @@ namespace {
 
 // How far before the loop to look for the element, which keeps a chain of loops linear.
 constexpr int kMostNodesSearched = 64;
+// A loop may count to a smaller length by chance.
+constexpr int64_t kShortestTellingLength = 10;
 
 bool takes_element(const Node& node) {
   return node.type.starts_with("IteratorGetNext") || node.type.starts_with("QueueDequeue");
@@ -168,7 +170,7 @@ class ElementInLoop {
   bool has_no_end_of_its_own() const { return source_of(condition_->inputs[0]).node->type == "Const"; }
 
   bool counts_to(int64_t length) const {
-    return length > 1 && std::ranges::any_of(clauses(), [&](Output clause) {
+    return length >= kShortestTellingLength && std::ranges::any_of(clauses(), [&](Output clause) {
              return clause.node->type == "Less" && known_int(clause.node->inputs[1]) == length;
            });
   }

@@ -16,9 +16,12 @@ COMMAND = [sys.executable, "-m", "graphmill", "run"]
 # The programs that make a mistake on purpose, with the number of TrapWarnings that each prints. No other may print one.
 # Those in traps/ catch their own.
 DELIBERATE_TRAPS = {
+    "core/grouped_updates.py": 1,
+    "core/names_and_scopes.py": 1,
     "flow/assign_in_loop.py": 1,
     "flow/minimize_in_loop_outer_loss.py": 1,
     "flow/normal_fit_in_loop.py": 2,
+    "flow/py_func_gradient.py": 1,
     "tasks/dataset_in_while_loop.py": 1,
 }
 

@@ -9,6 +9,7 @@ import sys
 from types import FrameType
 from typing import Any, Callable, TypeVar, cast
 
+from graphmill.v1._framework.graph import get_default_graph
 from graphmill.v1._framework.tracebacks import is_own_file
 from graphmill.v1._framework.traps import warn_once
 
@@ -39,11 +40,13 @@ def _discards_result(frame: FrameType) -> bool:
 
 
 def _warn(frame: FrameType, method: str, result: Any, wording: tuple[str, str]) -> None:
+    if get_default_graph().building_function:
+        return  # A function, such as that of Dataset.map, runs all its ops that have an effect.
     graph = (result.flow if wording is ARRAY else result).graph
     file, line = frame.f_code.co_filename, frame.f_lineno
     code = linecache.getline(file, line).strip()
     # The engine reports an update in a loop or branch. In `ops.extend(map(tf.assign, ...))` the call is not the line's.
-    if graph.building_function or (wording is UPDATE and graph._state.context is not None) or f"{method}(" not in code:
+    if (wording is UPDATE and graph._state.context is not None) or f"{method}(" not in code:
         return
     call = code.partition("  #")[0]
     if not call.endswith(")") or call.count("(") != call.count(")"):
