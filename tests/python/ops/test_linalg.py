@@ -188,7 +188,9 @@ test_decompositions = check_rows(
             OBLONGS[:1],
             dtypes=[np.complex128],
         ),
-        row("singular_values", lambda x: tf.svd(x, compute_uv=False), lambda x: numpy_svd(x)[0], [normal(20, 18)]),
+        row(
+            "singular_values", lambda x: tf.batch_svd(x, compute_uv=False), lambda x: numpy_svd(x)[0], [normal(20, 18)]
+        ),
         row(
             "spectral_norm",
             lambda x: tf.norm(x, 2, axis=(-1, 0), keepdims=True),

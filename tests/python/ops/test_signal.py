@@ -50,7 +50,7 @@ test_transforms = check_rows(
             name="fft",
         ),
         OpCase(
-            lambda x: [tf.fft2d(x), tf.ifft2d(x), tf.signal.fft3d(x), tf.spectral.ifft3d(x)],
+            lambda x: [tf.batch_fft2d(x), tf.ifft2d(x), tf.signal.fft3d(x), tf.spectral.ifft3d(x)],
             lambda x: [each(x, axes=last(rank)) for rank in (2, 3) for each in (np.fft.fftn, np.fft.ifftn)],
             [np.complex128],
             VOLUMES,

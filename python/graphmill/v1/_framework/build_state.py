@@ -36,6 +36,7 @@ class BuildState(threading.local):
         self.colocations: tuple[Operation, ...] = ()
         self.container = ""
         self.gradient_overrides: dict[str, str] = {}
+        self.variable_creators: tuple[Callable[..., Any], ...] = ()  # Outermost first.
 
     @contextlib.contextmanager
     def changed(self, **fields: Any) -> Iterator[None]:

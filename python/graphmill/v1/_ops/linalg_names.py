@@ -15,7 +15,8 @@ _FUNCTIONS = {
 for _module, _entries in _FUNCTIONS.items():
     for _entry in _entries.split():
         _name, *_older = _entry.split(":")
-        export_lazily(f"graphmill.v1._linalg.{_module}", _name, f"linalg.{_name}", *_older)
+        _batched = [f"batch_{name}" for name in _older if name not in ("qr", "matrix_square_root")]  # Before 0.11.
+        export_lazily(f"graphmill.v1._linalg.{_module}", _name, f"linalg.{_name}", *_older, *_batched)
 
 # By module: what follows "LinearOperator" in the name of each class.
 _OPERATORS = {

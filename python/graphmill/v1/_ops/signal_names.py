@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from graphmill.v1._exports import export_lazily
 
-# A module, its functions, and the namespaces that have them besides tf.signal.
+# A module, its functions, and what may come before their names besides "signal.".
 _FUNCTIONS = [
-    ("fourier", "fft fft2d fft3d ifft ifft2d ifft3d", ["", "spectral."]),
+    ("fourier", "fft fft2d fft3d ifft ifft2d ifft3d", ["", "batch_", "spectral."]),
     ("fourier", "rfft rfft2d rfft3d irfft irfft2d irfft3d dct idct", ["spectral."]),
     ("fourier", "fftshift ifftshift", []),
     ("frames", "frame hamming_window hann_window overlap_and_add", ["contrib.signal."]),

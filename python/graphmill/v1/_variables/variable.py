@@ -24,6 +24,7 @@ from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike, ShapeLike, TensorLike
 from graphmill.v1._ops.slicing import _is_mask, slice_arguments, strided_slice
 from graphmill.v1._variables import protos, slice_info
+from graphmill.v1._variables.creators import CreatedInScope
 from graphmill.v1._variables.initial_values import InitialValues
 from graphmill.v1._variables.misplaced_arguments import check_trainable
 from graphmill.v1._variables.options import (
@@ -38,7 +39,7 @@ _USE_RESOURCE_POSITION = 11
 
 
 @export("Variable")
-class Variable(TensorOperators):
+class Variable(TensorOperators, metaclass=CreatedInScope):
     """A tensor whose value lasts from one run of a session to the next.
 
     Running `initializer` gives it `initial_value`: a tensor, or a function without arguments that builds one. The
