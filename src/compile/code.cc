@@ -45,6 +45,37 @@ bool is_quicker_on_one_thread(const ir::Program& program, const std::vector<Grou
   return longest > kNeverSharedWork && longest < kLeastSharedWork && thread_count() > 1;
 }
 
+template <class Action>
+void for_each_call(const Code& code, FunctionRef<void()> may_stop, Action action) {
+  std::optional<ComputeScope> one_thread;
+  if (code.is_kept_on_one_thread) {
+    one_thread.emplace(1);
+  }
+  for (const Call& call : code.calls) {
+    if (call.is_long) {
+      may_stop();
+    }
+    try {
+      action(call);
+    } catch (Error& error) {
+      error.origin = error.origin == kNoOrigin ? call.origin : error.origin;
+      throw;
+    }
+  }
+}
+
+// Inlined, it would take registers from the calls that are not timed.
+[[gnu::noinline]] void call_and_time(const Code& code, cpu::Arguments arguments, FunctionRef<void()> may_stop) {
+  KernelTimer* timer = KernelTimer::current();
+  for_each_call(code, may_stop, [&](const Call& call) {
+    int64_t start = timer != nullptr ? KernelTimer::now() : 0;
+    call.kernel->run(arguments + call.first_address);
+    if (timer != nullptr) {
+      timer->end_call(start, std::span(code.shares).subspan(call.first_share, call.share_count));
+    }
+  });
+}
+
 }  // namespace
 
 void Code::forget_kept(std::byte* kept) const {
@@ -54,27 +85,10 @@ void Code::forget_kept(std::byte* kept) const {
 }
 
 void Code::call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) const {
-  std::optional<ComputeScope> one_thread;
-  if (is_kept_on_one_thread) {
-    one_thread.emplace(1);
-  }
-  KernelTimer* timer = KernelTimer::current();
-  for (const Call& call : calls) {
-    if (call.is_long) {
-      may_stop();
-    }
-    try {
-      if (timer == nullptr) [[likely]] {
-        call.kernel->run(arguments + call.first_address);
-        continue;
-      }
-      int64_t start = KernelTimer::now();
-      call.kernel->run(arguments + call.first_address);
-      timer->end_call(start, std::span(shares).subspan(call.first_share, call.share_count));
-    } catch (Error& error) {
-      error.origin = error.origin == kNoOrigin ? call.origin : error.origin;
-      throw;
-    }
+  if (KernelTimer::has_been_used()) [[unlikely]] {
+    call_and_time(*this, arguments, may_stop);
+  } else {
+    for_each_call(*this, may_stop, [&](const Call& call) { call.kernel->run(arguments + call.first_address); });
   }
 }
 

@@ -34,8 +34,9 @@ class KernelTimer {
 
   virtual ~KernelTimer() = default;
 
+  static KernelTimer* current() { return has_been_used() ? current_ : nullptr; }
   // A thread-local variable of a shared library costs a call, which a program that times nothing is spared.
-  static KernelTimer* current() { return has_been_used_.load(std::memory_order_relaxed) ? current_ : nullptr; }
+  static bool has_been_used() { return has_been_used_.load(std::memory_order_relaxed); }
   static int64_t now();  // In nanoseconds, on a steady clock.
 
   // The call of a kernel has ended. `estimated` divides its time, unless the kernel has measured its own parts.

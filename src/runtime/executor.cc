@@ -336,32 +336,44 @@ std::vector<Tensor> Executor::take_results() {
   return results;
 }
 
+namespace {
+
+// Runs under a profile, a check of the numbers, or both.
+[[gnu::noinline]] std::vector<Tensor> execute_observed(const PreparedRun& prepared, std::span<const Tensor> feeds,
+                                                       SessionStore& store, Interruption& interruption, RunState& state,
+                                                       compile::Workspace& workspace) {
+  std::optional<Recording> recording;
+  if (store.options.profile || Recording::innermost() != nullptr) {
+    recording.emplace(Recording::Options{
+        .profile = store.options.profile.get(), .graph = graph_of(prepared.signature), .labels = &store.labels});
+  }
+  std::optional<NumericsCheck> check;
+  if (store.options.check_numerics) {
+    check.emplace(prepared.signature, feeds, interruption.is_for_function());
+  }
+  Executor executor(prepared, state, workspace, store, interruption, store.options.optimize);
+  std::vector<Tensor> results = executor.run(feeds);
+  if (check && !interruption.is_for_function()) {
+    check->check_results(results);
+  }
+  if (recording) {
+    recording->hand_over();
+  }
+  return results;
+}
+
+}  // namespace
+
 std::vector<Tensor> execute(const PreparedRun& prepared, std::span<const Tensor> feeds, SessionStore& store,
                             Interruption& interruption) {
   ComputeScope scope(store.options.threads);
   data::RunHandles handles;
   Pool<RunState>::Loan run_state(prepared.states);
   Pool<compile::Workspace>::Loan workspace(store.workspaces);
-  auto run = [&] {
-    Executor executor(prepared, *run_state, *workspace, store, interruption, store.options.optimize);
-    if (!store.options.check_numerics) {
-      return executor.run(feeds);
-    }
-    NumericsCheck check(prepared.signature, feeds, interruption.is_for_function());
-    std::vector<Tensor> results = executor.run(feeds);
-    if (!interruption.is_for_function()) {
-      check.check_results(results);
-    }
-    return results;
-  };
-  if (!store.options.profile && Recording::innermost() == nullptr) [[likely]] {
-    return run();
+  if (store.options.profile || store.options.check_numerics || Recording::innermost() != nullptr) [[unlikely]] {
+    return execute_observed(prepared, feeds, store, interruption, *run_state, *workspace);
   }
-  Recording recording(
-      {.profile = store.options.profile.get(), .graph = graph_of(prepared.signature), .labels = &store.labels});
-  std::vector<Tensor> results = run();
-  recording.hand_over();
-  return results;
+  return Executor(prepared, *run_state, *workspace, store, interruption, store.options.optimize).run(feeds);
 }
 
 }  // namespace graphmill

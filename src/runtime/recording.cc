@@ -10,8 +10,6 @@ namespace {
 
 constexpr size_t kSpansPerBatch = 4096;
 
-thread_local Recording* innermost_recording = nullptr;
-
 int number_of_thread() {
   static std::atomic<int> count = 0;
   thread_local int number = ++count;
@@ -22,7 +20,7 @@ bool waits_for_input(const Node& node) { return node.def->may_block || node.type
 
 }  // namespace
 
-Recording::Recording(Options options) : options_(options), outer_(std::exchange(innermost_recording, this)) {
+Recording::Recording(Options options) : options_(options), outer_(std::exchange(innermost_, this)) {
   if (outer_ == nullptr) {
     thread_ = options.is_main_thread ? 0 : number_of_thread();
     return;
@@ -33,7 +31,7 @@ Recording::Recording(Options options) : options_(options), outer_(std::exchange(
 }
 
 Recording::~Recording() {
-  innermost_recording = outer_;
+  innermost_ = outer_;
   try {
     hand_over();
     int64_t duration = now() - start_;
@@ -51,8 +49,6 @@ Recording::~Recording() {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run is failing already, for its own reason.
   }
 }
-
-Recording* Recording::innermost() { return innermost_recording; }
 
 void Recording::add(int origin, TimeSpan span) {
   counted_ += span.own_duration;

@@ -24,7 +24,7 @@ class Recording final : public compile::KernelTimer {
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;
 
-  static Recording* innermost();
+  static Recording* innermost() { return has_been_used() ? innermost_ : nullptr; }
 
   void time_compiling(FunctionRef<void()> compile);
   void time_host_op(const Node& node, FunctionRef<void()> call);
@@ -36,6 +36,7 @@ class Recording final : public compile::KernelTimer {
   void time(Activity activity, int origin, FunctionRef<void()> work);
   void add(int origin, TimeSpan span);
 
+  static inline thread_local Recording* innermost_ = nullptr;
   Options options_;
   Recording* outer_;
   int thread_ = 0;
