@@ -19,6 +19,10 @@ def installed():
         ("python.ops.nn_ops", "relu", lambda: tf.nn.relu),
         ("python.framework.errors", "OutOfRangeError", lambda: tf.errors.OutOfRangeError),
         ("python.training.optimizer", "Optimizer", lambda: tf.train.Optimizer),
+        ("contrib.data.python.ops.sliding", "sliding_window_batch", lambda: tf.contrib.data.sliding_window_batch),
+        ("python.data.experimental.ops.batching", "unbatch", lambda: tf.data.experimental.unbatch),
+        ("python.data", "Dataset", lambda: tf.data.Dataset),
+        ("python.training.summary_io", "SummaryWriterCache", lambda: tf.summary.FileWriterCache),
         ("core.framework.graph_pb2", "GraphDef", lambda: tf.GraphDef),
     ],
 )

@@ -38,13 +38,6 @@ Dims padded_extents(std::span<const Element> elements, size_t component, const D
   return extents;
 }
 
-void fill(const Tensor& tensor, const Tensor& scalar) {
-  tensor.copy_from(0, scalar, 0, std::min<int64_t>(tensor.size(), 1));
-  for (int64_t done = 1; done < tensor.size(); done *= 2) {
-    tensor.copy_from(done, tensor, 0, std::min(done, tensor.size() - done));
-  }
-}
-
 // Puts `source` in the corner of the block of shape `extents` that starts at `offset`.
 void copy_into_corner(const Tensor& target, int64_t offset, const Dims& extents, const Tensor& source) {
   const Dims& dims = source.dims();
@@ -71,6 +64,14 @@ void copy_into_corner(const Tensor& target, int64_t offset, const Dims& extents,
 }
 
 }  // namespace
+
+// Doubling takes few copies.
+void fill_with(const Tensor& tensor, const Tensor& scalar) {
+  tensor.copy_from(0, scalar, 0, std::min<int64_t>(tensor.size(), 1));
+  for (int64_t done = 1; done < tensor.size(); done *= 2) {
+    tensor.copy_from(done, tensor, 0, std::min(done, tensor.size() - done));
+  }
+}
 
 std::vector<Element> take_elements(Cursor& cursor, int64_t count, InterruptionCheck check) {
   constexpr int64_t kCheckPeriod = 1024;
@@ -115,7 +116,7 @@ Element stack_padded(std::span<const Element> elements, std::span<const Padding>
     const Padding& padding = paddings[component];
     Dims extents = padded_extents(elements, component, padding.extents);
     const Tensor& stacked = batch.emplace_back(batch_of(padding.filler.dtype(), elements.size(), extents));
-    fill(stacked, padding.filler);
+    fill_with(stacked, padding.filler);
     int64_t row_size = element_count(extents);
     for (int64_t row = 0; row < std::ssize(elements); ++row) {
       copy_into_corner(stacked, row * row_size, extents, elements[row][component]);

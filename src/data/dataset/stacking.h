@@ -13,6 +13,9 @@ std::vector<Element> take_elements(Cursor& cursor, int64_t count, InterruptionCh
 // Each component gets a new first axis. There is at least one element, and all must be alike.
 Element stack(std::span<const Element> elements);
 
+// Sets every element of `tensor`, whatever its dtype.
+void fill_with(const Tensor& tensor, const Tensor& scalar);
+
 struct Padding {
   Dims extents;  // A negative one stands for the largest in the batch.
   Tensor filler;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "data/dataset/stacking.h"
 #include "formats/examples.h"
 #include "formats/text_fields.h"
 #include "ops/array/array_rules.h"
@@ -216,11 +217,7 @@ class Parser {
       widest = std::max(widest, count);
     }
     Tensor result(feature.dtype, joined({records_.dims(), {widest == 0 ? 0 : widest / size}, step_dims}));
-    // Doubling fills the tensor with few copies.
-    result.copy_from(0, feature.fallback, 0, std::min<int64_t>(result.size(), 1));
-    for (int64_t filled = 1; filled < result.size(); filled *= 2) {
-      result.copy_from(filled, result, 0, std::min(filled, result.size() - filled));
-    }
+    data::fill_with(result, feature.fallback);
     for (const Cell& cell : column.cells) {
       cell.values.copy_to(result, cell.record * widest);
     }

@@ -1,6 +1,7 @@
 // Enqueueing and dequeueing, by the element and by the batch.
 #include <algorithm>
 
+#include "data/dataset/stacking.h"
 #include "data/queue_advice.h"
 #include "ops/array/array_rules.h"
 #include "ops/queues/queue_rules.h"
@@ -67,41 +68,23 @@ Tensors enqueue_rows(KernelContext& c) {
   return {};
 }
 
-// Copies `element` into the leading corner of a block of `dims` that starts at `offset`.
-void copy_padded(const Tensor& batch, int64_t offset, const Dims& dims, const Tensor& element) {
-  if (element.dims() == dims) {
-    batch.copy_from(offset, element, 0, element.size());
-    return;
-  }
-  int64_t line = element.dims().back();
-  for (int64_t start = 0; start < element.size(); start += line) {
-    Dims position = unravel(start, element.dims());
-    int64_t place = 0;
-    for (size_t axis = 0; axis < dims.size(); ++axis) {
-      place = place * dims[axis] + position[axis];
-    }
-    batch.copy_from(offset + place, element, start, line);
-  }
-}
-
-Tensor stacked_component(const data::QueueSpec& spec, const std::vector<Tuple>& tuples, size_t index) {
-  const Shape& declared = spec.shapes[index];
-  Dims dims = declared.dims();
-  for (size_t axis = 0; axis < dims.size(); ++axis) {
-    dims[axis] = std::max<int64_t>(dims[axis], 0);
-    for (const Tuple& tuple : tuples) {
-      dims[axis] = std::max(dims[axis], tuple[index].dims()[axis]);
-    }
-  }
-  Dims batch_dims = with_new_axis(dims, 0, static_cast<int64_t>(tuples.size()));
-  DType dtype = spec.dtypes[index];
-  Tensor batch = declared.is_full() ? Tensor(dtype, batch_dims) : Tensor::zeros(dtype, batch_dims);
-  int64_t offset = 0;
-  for (const Tuple& tuple : tuples) {
-    copy_padded(batch, offset, dims, tuple[index]);
-    offset += element_count(dims);
+Tensors empty_batch(const data::QueueSpec& spec) {
+  Tensors batch;
+  for (size_t index = 0; index < spec.dtypes.size(); ++index) {
+    Dims dims = with_new_axis(spec.shapes[index].dims(), 0, 0);
+    std::ranges::replace(dims, kUnknown, 0);
+    batch.emplace_back(spec.dtypes[index], dims);
   }
   return batch;
+}
+
+std::vector<data::Padding> zero_paddings(const data::QueueSpec& spec) {
+  std::vector<data::Padding> paddings;
+  paddings.reserve(spec.dtypes.size());
+  for (size_t index = 0; index < spec.dtypes.size(); ++index) {
+    paddings.push_back({spec.shapes[index].dims(), Tensor::zeros(spec.dtypes[index], {})});
+  }
+  return paddings;
 }
 
 Tensors dequeue_batch(KernelContext& c, bool allows_fewer) {
@@ -110,11 +93,11 @@ Tensors dequeue_batch(KernelContext& c, bool allows_fewer) {
     invalid(queue->title(), " was made without `shapes`, which dequeue_many and dequeue_up_to need.");
   }
   std::vector<Tuple> tuples = dequeue_or_explain(*queue, c.input(1).int_at(0), allows_fewer, c.interruption_check());
-  Tensors batches;
-  for (size_t index = 0; index < queue->spec.dtypes.size(); ++index) {
-    batches.push_back(stacked_component(queue->spec, tuples, index));
+  if (tuples.empty()) {
+    return empty_batch(queue->spec);
   }
-  return batches;
+  bool pads = queue->spec.kind == data::QueueKind::kPaddingFifo;
+  return pads ? data::stack_padded(tuples, zero_paddings(queue->spec)) : data::stack(tuples);
 }
 
 // The shapes of the queue's elements where its own node gives the handle, and otherwise none.

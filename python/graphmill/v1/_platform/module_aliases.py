@@ -6,11 +6,16 @@ from graphmill.v1._exports import alias_namespace, export_lazily, namespace
 
 _TOP = ""
 _RAW = "python.ops.gen_array_ops"  # Like every such module, it has the function of each op.
+_DATA_MODULES = "batching enumerate_ops error_ops grouping interleave_ops prefetching_ops readers resampling scan_ops"
 
 # By package: the public namespaces that hold the names of some of its modules, and those modules.
 _MODULES: dict[str, dict[tuple[str, ...], str]] = {
+    "python": {("data",): "data"},
     "python.client": {(_TOP,): "session"},
+    "python.data": {("data.experimental",): "experimental"},
+    "python.data.experimental.ops": {("data.experimental",): _DATA_MODULES},
     "python.data.ops": {("data",): "dataset_ops iterator_ops readers"},
+    "contrib.data.python.ops": {("contrib.data",): f"{_DATA_MODULES} dataset_ops sliding"},
     "python.framework": {
         (_TOP,): "constant_op device dtypes importer ops random_seed sparse_tensor tensor_shape tensor_spec "
         "tensor_util versions",
@@ -71,7 +76,7 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         ("train",): "adadelta adagrad adam basic_session_run_hooks checkpoint_management checkpoint_utils coordinator "
         "ftrl gradient_descent input learning_rate_decay momentum monitored_session moving_averages optimizer "
         "queue_runner queue_runner_impl rmsprop saver session_manager session_run_hook supervisor training "
-        "training_util",
+        "summary_io training_util",
     },
     "python.util": {("compat",): "compat"},
 }
