@@ -5,6 +5,7 @@
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/message.h>
+#include <google/protobuf/stubs/logging.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/wire_format_lite.h>
 
@@ -19,6 +20,9 @@ namespace {
 namespace pb = google::protobuf;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// As PowerShell and Notepad's "Unicode" write it. No binary message starts so.
+bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
 
 // The tags of a binary message are control characters, and some come within its first few bytes.
 bool is_text(std::string_view bytes) {
@@ -40,23 +44,6 @@ struct FirstError : pb::io::ErrorCollector {
   int column = 0;
   std::string message;
 };
-
-void parse_text(const std::string& path, std::string_view bytes, pb::Message& message) {
-  size_t start = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  pb::io::ArrayInputStream input(bytes.data() + start, static_cast<int>(bytes.size() - start));
-  FirstError error;
-  pb::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
-  parser.SetRecursionLimit(kDeepestMessage);
-  if (parser.Merge(&input, &message)) {
-    return;
-  }
-  for (int line = 0; line < error.line; ++line) {
-    start = std::min(bytes.find('\n', start), bytes.size() - 1) + 1;
-  }
-  fail_in_file(path, std::min(start + error.column, bytes.size()), "line ", error.line + 1, " does not fit a ",
-               message.GetDescriptor()->name(), " in text form: ", error.message);
-}
 
 bool parses(std::string_view bytes, const pb::Message& like) {
   return std::unique_ptr<pb::Message>(like.New())->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
@@ -90,6 +77,26 @@ size_t offset_of_damage(std::string_view bytes, const pb::Message& like, int lev
 
 }  // namespace
 
+void parse_text_message(const std::string& path, std::string_view bytes, pb::Message& message) {
+  if (is_utf16(bytes)) {
+    fail_in_file(path, 0, "the file is UTF-16 text. Save it as UTF-8.");
+  }
+  size_t start = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  pb::io::ArrayInputStream input(bytes.data() + start, static_cast<int>(bytes.size() - start));
+  FirstError error;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.SetRecursionLimit(kDeepestMessage);
+  if (parser.Merge(&input, &message)) {
+    return;
+  }
+  for (int line = 0; line < error.line; ++line) {
+    start = std::min(bytes.find('\n', start), bytes.size() - 1) + 1;
+  }
+  fail_in_file(path, std::min(start + error.column, bytes.size()), "line ", error.line + 1, " does not fit a ",
+               message.GetDescriptor()->name(), " in text form: ", error.message);
+}
+
 void read_message_file(const std::string& path, pb::Message& message) {
   constexpr int kLevelsSearched = 3;
   const std::string& kind = message.GetDescriptor()->name();
@@ -100,8 +107,9 @@ void read_message_file(const std::string& path, pb::Message& message) {
   if (bytes.empty()) {
     fail_in_file(path, 0, "the file is empty, so it holds no ", kind, ".");
   }
-  if (is_text(bytes)) {
-    parse_text(path, bytes, message);
+  const pb::LogSilencer silencer;  // The search for the damage would print a complaint at each of its tries.
+  if (is_text(bytes) || is_utf16(bytes)) {
+    parse_text_message(path, bytes, message);
   } else if (!message.ParseFromString(bytes)) {
     fail_in_file(path, offset_of_damage(bytes, message, kLevelsSearched), "the file's ", bytes.size(),
                  " bytes are not a ", kind, ": it is cut short, damaged or of another kind.");

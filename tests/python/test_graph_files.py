@@ -236,6 +236,13 @@ def test_a_truncated_file_names_its_path_and_an_offset_near_its_end(meta_graph_f
     assert 0 <= len(whole) - 3001 - int(caught.value.message.split()[-1][:-1]) < 300
 
 
+def test_a_damaged_name_is_an_error_and_prints_nothing(meta_graph_file, capfd):
+    meta_graph_file.write_bytes(meta_graph_file.read_bytes().replace(b"beta1_power", b"beta\xff_power"))
+    with pytest.raises(tf.errors.DataLossError, match="at offset"):
+        tf.train.import_meta_graph(meta_graph_file)
+    assert capfd.readouterr().err == ""
+
+
 def test_damage_anywhere_gives_an_error_or_a_graph(meta_graph_file):
     whole = meta_graph_file.read_bytes()
     rng = np.random.RandomState(0)

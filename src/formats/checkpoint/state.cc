@@ -1,12 +1,12 @@
 #include "formats/checkpoint/state.h"
 
-#include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 
 #include <filesystem>
 
 #include "formats/file.h"
 #include "formats/file_system.h"
+#include "formats/message_file.h"
 #include "formats/path.h"
 #include "graphmill/saver.pb.h"
 
@@ -14,16 +14,6 @@ namespace graphmill::formats {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-struct FirstError final : google::protobuf::io::ErrorCollector {
-  void AddError(int line, int /*column*/, const std::string& complaint) override {
-    message = message.empty() ? text("line ", line + 1, ": ", complaint) : message;
-  }
-
-  std::string message;
-};
 
 bool is_absolute(const std::string& path) { return local_path(path).starts_with('/'); }
 
@@ -40,15 +30,8 @@ std::optional<CheckpointState> read_checkpoint_state(const std::string& folder, 
   if (!path_exists(path) || is_directory(path)) {
     return std::nullopt;
   }
-  std::string contents = read_file(path);
-  contents.erase(0, contents.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   tensorflow::CheckpointState proto;
-  google::protobuf::TextFormat::Parser parser;
-  FirstError error;
-  parser.RecordErrorsTo(&error);
-  if (!parser.ParseFromString(contents, &proto)) {
-    fail(ErrorCode::kDataLoss, "'", path, "' is not a list of checkpoints in UTF-8 text; ", error.message);
-  }
+  parse_text_message(path, read_file(path), proto);
   if (proto.model_checkpoint_path().empty()) {
     fail(ErrorCode::kValueError, "Invalid checkpoint state: '", path, "' has no model_checkpoint_path.");
   }

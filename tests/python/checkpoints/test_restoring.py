@@ -172,6 +172,15 @@ def test_a_state_file_from_notepad_reads_like_a_clean_one(caplog):
     Path("checkpoint").write_text("model")
     assert tf.train.get_checkpoint_state(".") is None
     assert "line 1" in caplog.text
+    Path("checkpoint").write_text('model_checkpoint_path: "model"', encoding="utf-16")
+    assert tf.train.get_checkpoint_state(".") is None
+    assert "Save it as UTF-8" in caplog.text
+
+
+def test_a_line_appended_to_a_state_file_wins():
+    write({"a": 1.0})
+    Path("checkpoint").write_text('model_checkpoint_path: "other"\nmodel_checkpoint_path: "model"\n')
+    assert tf.train.latest_checkpoint(".") == os.path.join(".", "model")
 
 
 def test_inspect_checkpoint_prints_values(capsys):
