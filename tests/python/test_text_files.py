@@ -74,6 +74,23 @@ def test_decode_csv_makes_no_row_out_of_a_blank_line():
         run(tf.decode_csv(["1", ""], [7]))
 
 
+@pytest.mark.parametrize(
+    ("content", "compression", "error", "cause"),
+    [
+        (b"", None, ValueError, "is empty"),
+        (b"id;score\n1;0,5\n", None, ValueError, "separated by ';'"),
+        (TABLE.encode("utf-16"), None, ValueError, "Save it as UTF-8"),
+        (gzip.compress(TABLE.encode()), None, ValueError, "pass compression_type"),
+        (gzip.compress(TABLE.encode())[:-12], "GZIP", tf.errors.DataLossError, "file.txt' is not a whole GZIP"),
+        (TABLE.encode(), "ZLIB", tf.errors.DataLossError, "file.txt' is not a whole ZLIB"),
+    ],
+    ids=["empty", "semicolons", "UTF-16", "compressed", "cut", "not compressed"],
+)
+def test_make_csv_dataset_says_why_it_finds_no_columns(saved, content, compression, error, cause):
+    with pytest.raises(error, match=cause):
+        tf.data.experimental.make_csv_dataset(saved(content), 2, compression_type=compression)
+
+
 def test_a_vocabulary_may_start_with_the_zero_byte(saved):
     assert run(tf.contrib.lookup.index_table_from_file(saved(b"\0\n\1\n")).lookup([b"\1", b"\0"])).tolist() == [1, 0]
 

@@ -13,8 +13,10 @@ from typing import IO, Any
 import numpy as np
 
 from graphmill.v1._framework.conversion import constant
+from graphmill.v1._framework.errors import DataLossError
 from graphmill.v1._framework.tensor import Tensor
 
+_USUAL_DELIMITERS = ";\t|,"
 _NUMBER_TYPES: tuple[Any, ...] = (np.int32, np.int64, np.float32, np.float64)
 
 
@@ -40,7 +42,9 @@ class CsvSample:
             raise ValueError("Without a header, the names of the columns must be given as column_names.")
         headers = [list(given)] if given is not None else [next(self._rows(path), []) for path in self._paths]
         for path, header in zip(self._paths, headers):
-            if not header or header != headers[0]:
+            if not header:
+                raise ValueError(f"'{path}' is empty, but should start with a header.")
+            if header != headers[0]:
                 raise ValueError(
                     f"Every file needs the same header, but that of '{path}' is {header}, and the first's {headers[0]}."
                 )
@@ -68,15 +72,29 @@ class CsvSample:
         )
         for path, row in itertools.islice(every_row, row_count):
             if len(row) != width:
-                raise ValueError(f"There are {width} columns, but a row of '{path}' has {len(row)}: {row}.")
+                raise ValueError(
+                    f"There are {width} columns, but a row of '{path}' has {len(row)}: {row}.{self._advice(row)}"
+                )
             rows.append(row)
         return [
             _default([row[position] for row in rows if row[position] not in ("", missing)]) for position in positions
         ]
 
+    def _advice(self, row: list[str]) -> str:
+        others = [other for other in _USUAL_DELIMITERS if other != self._dialect["delimiter"] and other in "".join(row)]
+        return f" If its fields are separated by {others[0]!r}, pass that as field_delim." if others else ""
+
     def _rows(self, path: str) -> Iterator[list[str]]:
-        with io.TextIOWrapper(self._open(path), "utf-8-sig", "replace", newline="") as lines:
-            yield from filter(None, csv.reader(lines, **self._dialect))
+        try:
+            with io.TextIOWrapper(self._open(path), "utf-8-sig", "replace", newline="") as lines:
+                first = lines.readline()
+                if "\0" in first:
+                    raise ValueError(
+                        f"'{path}' is not UTF-8 text. Save it as UTF-8, or pass compression_type if it is compressed."
+                    )
+                yield from filter(None, csv.reader(itertools.chain([first], lines), **self._dialect))
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise DataLossError(None, None, f"'{path}' is not a whole {self._compression} file: {error}") from None
 
     def _open(self, path: str) -> IO[bytes]:
         if self._compression == "ZLIB":
