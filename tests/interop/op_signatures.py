@@ -19,6 +19,8 @@ LATER_OPS = {
     "StringNGrams",
     "UnsortedSegmentJoin",
 }
+# They save an iterator in a way that TensorFlow has no ops for.
+OWN_OPS = {"IteratorPosition", "SeekIterator"}
 # Only imported nodes have these, and an export leaves them out.
 LATER_ATTRS = {("ModelDataset", "algorithm")}
 
@@ -73,7 +75,7 @@ def read(path):
     tf.contrib.rnn  # noqa: B018 - loading it registers its ops.
     known = {op.name: op for op in OpList.FromString(engine.TF_GetBuffer(engine.TF_GetAllOpList())).op}
     with open(path, "rb") as file:
-        ops = [op for op in OpList.FromString(file.read()).op if op.name not in LATER_OPS]
+        ops = [op for op in OpList.FromString(file.read()).op if op.name not in LATER_OPS | OWN_OPS]
     # graphmill builds a dataset op under its "Experimental" name, and imports it under the later one too.
     problems = [(op.name, "is unknown") for op in ops if not {op.name, "Experimental" + op.name} & set(known)]
     problems += [(op.name, *found) for op in ops if op.name in known for found in differences(op, known[op.name])]

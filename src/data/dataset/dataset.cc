@@ -1,9 +1,43 @@
 #include "data/dataset/dataset.h"
 
+#include <random>
+
+#include "base/philox.h"
 #include "data/dataset/variant.h"
 #include "graph/explain.h"
 
 namespace graphmill::data {
+namespace {
+
+CursorPtr start_after(const Recipe& recipe, Pass pass, int64_t skipped) {
+  if (skipped == 0) {
+    return recipe.start(pass);
+  }
+  if (recipe.resume) {
+    return recipe.resume(pass, skipped);
+  }
+  return cursor_of([skipped, cursor = recipe.start(pass)](Element& element, InterruptionCheck check) mutable {
+    for (; cursor->next(element, check); check()) {
+      if (skipped == 0) {
+        return true;
+      }
+      --skipped;
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+Pass Pass::with_new_salt() {
+  std::random_device system;
+  return {.salt = std::uniform_int_distribution<uint64_t>()(system)};
+}
+
+Pass Pass::nested(std::string_view owner, uint64_t index) const {
+  PhiloxBlock bits = PhiloxStream(salt, std::hash<std::string_view>()(owner) + number).block_at(index);
+  return {.salt = uint64_t{bits[0]} << 32 | bits[1]};
+}
 
 struct Dataset::State {
   Recipe recipe;
@@ -17,13 +51,14 @@ Dataset::Dataset(Recipe recipe, const Node& maker)
 Dataset Dataset::of_elements(std::vector<Element> elements) {
   auto count = static_cast<int64_t>(elements.size());
   auto shared = std::make_shared<const std::vector<Element>>(std::move(elements));
-  return {{[shared](uint64_t /*pass*/) { return cursor_over(shared); }, count}, Node{}};
+  return {{[shared](Pass /*pass*/) { return cursor_over(shared); }, count}, Node{}};
 }
 
 const Recipe& Dataset::recipe() const { return state_->recipe; }
 
-CursorPtr Dataset::start(uint64_t pass) const {
-  return cursor_of([state = state_, cursor = recipe().start(pass)](Element& element, InterruptionCheck check) mutable {
+CursorPtr Dataset::start(Pass pass, int64_t skipped) const {
+  return cursor_of([state = state_, cursor = start_after(recipe(), pass, skipped)](Element& element,
+                                                                                   InterruptionCheck check) mutable {
     try {
       if (cursor && !cursor->next(element, check)) {
         cursor.reset();

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -36,12 +37,23 @@ CursorPtr cursor_of(Next next) {
 inline constexpr int64_t kInfiniteCardinality = -1;
 inline constexpr int64_t kUnknownCardinality = -2;
 
+// What tells one pass over a dataset from another. The same one gives the same order again.
+struct Pass {
+  uint64_t number = 0;  // Counts the repetitions further down the pipeline, so that a shuffle can differ in each.
+  uint64_t salt = 0;    // Seeds the datasets that have no seed.
+
+  static Pass with_new_salt();
+  // For the dataset that a function of the node `owner` has made as its `index`th in this pass.
+  Pass nested(std::string_view owner, uint64_t index) const;
+};
+
 struct Recipe {
-  // `pass` numbers the repetitions further down the pipeline, so that a shuffle can differ in each.
-  std::function<CursorPtr(uint64_t pass)> start;
+  std::function<CursorPtr(Pass pass)> start;
   int64_t cardinality = kUnknownCardinality;
   // If it is set, this stands in for repeating the dataset `count` times.
   std::function<Recipe(int64_t count)> repeated;
+  // If it is set, this leaves out a pass's first elements with less work than making them takes.
+  std::function<CursorPtr(Pass pass, int64_t skipped)> resume;
 };
 
 // Cheap to copy, and safe to use from any thread.
@@ -52,7 +64,7 @@ class Dataset {
   static Dataset of_elements(std::vector<Element> elements);
 
   // The cursor frees what it holds at its end, and then stays there.
-  CursorPtr start(uint64_t pass = 0) const;
+  CursorPtr start(Pass pass, int64_t skipped = 0) const;
   const Recipe& recipe() const;
   int64_t cardinality() const { return recipe().cardinality; }
 

@@ -5,39 +5,70 @@
 #include "base/error.h"
 
 namespace graphmill::data {
+namespace {
+
+[[noreturn]] void fail_uninitialized(std::string_view action) {
+  fail(ErrorCode::kFailedPrecondition, action, " failed because the iterator has not been initialized. Run ",
+       "sess.run(iterator.initializer), or an op from iterator.make_initializer(dataset), first.");
+}
+
+}  // namespace
 
 // Freeing a cursor waits for its threads, so in both of these the old one outlives the lock.
-void Iterator::reset(CursorPtr cursor) {
-  auto pass = std::make_shared<Pass>();
-  pass->cursor = std::move(cursor);
+void Iterator::reset(Source source, Position position) {
+  auto reading = std::make_shared<Reading>();
+  reading->cursor = source(position);
+  reading->source = std::move(source);
+  reading->pass = position.pass;
+  reading->taken = position.taken;
   std::lock_guard lock(mutex_);
   if (!is_shut_down_) {
-    pass_.swap(pass);
+    reading_.swap(reading);
   }
 }
 
 void Iterator::shut_down() {
-  std::shared_ptr<Pass> pass;
+  std::shared_ptr<Reading> reading;
   std::lock_guard lock(mutex_);
   is_shut_down_ = true;
-  pass_.swap(pass);
+  reading_.swap(reading);
+}
+
+std::shared_ptr<Iterator::Reading> Iterator::current() {
+  std::lock_guard lock(mutex_);
+  return reading_;
 }
 
 bool Iterator::next(Element& element, InterruptionCheck check) {
-  std::unique_lock lock(mutex_);
-  std::shared_ptr<Pass> pass = pass_;
-  lock.unlock();
-  if (!pass) {
+  std::shared_ptr<Reading> reading = current();
+  if (!reading) {
     check();
-    fail(ErrorCode::kFailedPrecondition, "GetNext() failed because the iterator has not been initialized. Run ",
-         "sess.run(iterator.initializer), or an op from iterator.make_initializer(dataset), first.");
+    fail_uninitialized("GetNext()");
   }
   constexpr auto kCheckPeriod = std::chrono::milliseconds(10);
-  std::unique_lock reading(pass->mutex, std::try_to_lock);
-  while (!reading && !reading.try_lock_for(kCheckPeriod)) {
+  std::unique_lock turn(reading->mutex, std::try_to_lock);
+  while (!turn && !turn.try_lock_for(kCheckPeriod)) {
     check();
   }
-  return pass->cursor->next(element, check);
+  bool has_element = reading->cursor->next(element, check);
+  reading->taken += has_element ? 1 : 0;
+  return has_element;
+}
+
+Iterator::Position Iterator::position() {
+  std::shared_ptr<Reading> reading = current();
+  if (!reading) {
+    fail_uninitialized("Saving its position");
+  }
+  return {reading->pass, reading->taken};
+}
+
+void Iterator::seek(Position position) {
+  std::shared_ptr<Reading> reading = current();
+  if (!reading) {
+    fail_uninitialized("Restoring its position");
+  }
+  reset(reading->source, position);
 }
 
 }  // namespace graphmill::data

@@ -1,6 +1,7 @@
 // The resource behind a tf.data.Iterator: a cursor that runs share, and that can be replaced under them.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "data/dataset/dataset.h"
@@ -9,20 +10,36 @@ namespace graphmill::data {
 
 class Iterator final : public Resource {
  public:
+  // All that it takes to come back to a place in a dataset.
+  struct Position {
+    Pass pass;
+    int64_t taken = 0;
+  };
+  using Source = std::function<CursorPtr(Position)>;
+
   // Runs that are reading from the old cursor finish with it.
-  void reset(CursorPtr cursor);
-  // Raises FailedPrecondition if there is no cursor yet.
+  void reset(Source source) { reset(std::move(source), {Pass::with_new_salt()}); }
+  // These raise FailedPrecondition if there is no source yet.
   bool next(Element& element, InterruptionCheck check);
+  Position position();
+  void seek(Position position);
+
   void shut_down() override;
 
  private:
-  struct Pass {
-    std::timed_mutex mutex;
+  struct Reading {
+    Source source;
+    Pass pass;
+    std::atomic<int64_t> taken;
     CursorPtr cursor;
+    std::timed_mutex mutex;
   };
 
+  void reset(Source source, Position position);
+  std::shared_ptr<Reading> current();  // Null if there is no source.
+
   std::mutex mutex_;
-  std::shared_ptr<Pass> pass_;
+  std::shared_ptr<Reading> reading_;
   bool is_shut_down_ = false;
 };
 

@@ -16,15 +16,16 @@ Recipe stacked_by(const Dataset& input, const Arguments& a, Stack stack) {
   int64_t size = a.at_least(1, "batch_size");
   int64_t smallest = a.flag("drop_remainder") ? size : 1;
   int64_t count = input.cardinality();
-  return stepping(input, count < 0 ? count : count / size + (count % size >= smallest ? 1 : 0),
-                  [=](Cursor& cursor, Element& batch, InterruptionCheck check) {
-                    std::vector<Element> elements = data::take_elements(cursor, size, check);
-                    if (std::ssize(elements) < smallest) {
-                      return false;
-                    }
-                    batch = stack(elements);
-                    return true;
-                  });
+  int64_t batches = count < 0 ? count : count / size + (count % size >= smallest ? 1 : 0);
+  auto step = [=](Cursor& cursor, Element& batch, InterruptionCheck check) {
+    std::vector<Element> elements = data::take_elements(cursor, size, check);
+    if (std::ssize(elements) < smallest) {
+      return false;
+    }
+    batch = stack(elements);
+    return true;
+  };
+  return reading_evenly(input, size, batches, stepper(step));
 }
 
 Recipe batch(const Arguments& a) { return batches_of(a.dataset(), a); }

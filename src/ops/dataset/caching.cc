@@ -27,7 +27,7 @@ class MemoryCache {
   std::shared_ptr<const std::vector<Element>> elements_;
 };
 
-CursorPtr through_memory(const Dataset& input, uint64_t pass, const std::shared_ptr<MemoryCache>& cache) {
+CursorPtr through_memory(const Dataset& input, Pass pass, const std::shared_ptr<MemoryCache>& cache) {
   if (auto elements = cache->elements()) {
     return data::cursor_over(std::move(elements));
   }
@@ -97,10 +97,10 @@ Recipe cache(const Arguments& a) {
   std::string prefix = a.string("filename");
   if (prefix.empty()) {
     auto memory = std::make_shared<MemoryCache>();
-    return {[=](uint64_t pass) { return through_memory(input, pass, memory); }, input.cardinality()};
+    return {[=](Pass pass) { return through_memory(input, pass, memory); }, input.cardinality()};
   }
   auto start = [input, path = prefix + ".elements",
-                components = a.attr("output_types").items().size()](uint64_t pass) -> CursorPtr {
+                components = a.attr("output_types").items().size()](Pass pass) -> CursorPtr {
     if (path_exists(path)) {
       return reading_file(path, components);
     }

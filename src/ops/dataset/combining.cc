@@ -8,7 +8,7 @@
 namespace graphmill::ops {
 namespace {
 
-std::vector<CursorPtr> start_all(const std::vector<Dataset>& datasets, uint64_t pass) {
+std::vector<CursorPtr> start_all(const std::vector<Dataset>& datasets, Pass pass) {
   std::vector<CursorPtr> cursors;
   cursors.reserve(datasets.size());
   for (const Dataset& dataset : datasets) {
@@ -25,7 +25,7 @@ Recipe zip(const Arguments& a) {
       shortest = shortest == kInfiniteCardinality ? input.cardinality() : std::min(shortest, input.cardinality());
     }
   }
-  auto start = [inputs](uint64_t pass) {
+  auto start = [inputs](Pass pass) {
     return cursor_of([cursors = start_all(inputs, pass)](Element& element, InterruptionCheck check) {
       element.clear();
       std::exception_ptr failure;
@@ -58,7 +58,7 @@ Recipe concatenate(const Arguments& a) {
              __builtin_add_overflow(first.cardinality(), second.cardinality(), &total)) {
     total = kUnknownCardinality;
   }
-  auto start = [first, second](uint64_t pass) {
+  auto start = [first, second](Pass pass) {
     return cursor_of([head = first.start(pass), tail = second.start(pass)](Element& element, InterruptionCheck check) {
       return head->next(element, check) || tail->next(element, check);
     });
@@ -67,8 +67,7 @@ Recipe concatenate(const Arguments& a) {
 }
 
 Recipe choose(const Arguments& a) {
-  auto start = [selector = a.dataset("selector_input_dataset"),
-                inputs = a.datasets("data_input_datasets")](uint64_t pass) {
+  auto start = [selector = a.dataset("selector_input_dataset"), inputs = a.datasets("data_input_datasets")](Pass pass) {
     return cursor_of([choices = selector.start(pass), cursors = start_all(inputs, pass), left = inputs.size()](
                          Element& element, InterruptionCheck check) mutable {
       for (; left > 0 && choices->next(element, check); check()) {
@@ -95,6 +94,7 @@ Recipe choose(const Arguments& a) {
 
 struct Cycle {
   Closure function;
+  std::string owner;  // The node's name.
   int64_t length = 1;
   int64_t block = 1;
   bool is_parallel = false;  // Each open dataset then has a thread. The order is the same.
@@ -102,7 +102,8 @@ struct Cycle {
 
 class InterleaveCursor final : public data::Cursor {
  public:
-  InterleaveCursor(CursorPtr input, Cycle cycle) : input_(std::move(input)), cycle_(std::move(cycle)) {}
+  InterleaveCursor(const Dataset& input, Pass pass, Cycle cycle)
+      : input_(input.start(pass)), pass_(pass), cycle_(std::move(cycle)) {}
 
   bool next(Element& element, InterruptionCheck check) override {
     while (cycle_.is_parallel && std::ssize(cursors_) < cycle_.length && input_) {
@@ -137,7 +138,8 @@ class InterleaveCursor final : public data::Cursor {
       input_.reset();
       return nullptr;
     }
-    CursorPtr cursor = cycle_.function.dataset_for(std::move(element), check).start();
+    CursorPtr cursor =
+        cycle_.function.dataset_for(std::move(element), check).start(pass_.nested(cycle_.owner, opened_++));
     if (cycle_.is_parallel) {
       constexpr int64_t kMostAhead = 64;
       cursor = data::read_ahead(std::move(cursor), {.least = 2, .most = kMostAhead, .starts_at_once = true});
@@ -152,15 +154,17 @@ class InterleaveCursor final : public data::Cursor {
   }
 
   CursorPtr input_;
+  Pass pass_;
   Cycle cycle_;
   std::vector<CursorPtr> cursors_;  // It grows to the cycle's length, which may be far more than there is to open.
   size_t place_ = 0;
   int64_t taken_ = 0;
   int64_t open_count_ = 0;
+  uint64_t opened_ = 0;
 };
 
 Recipe interleave(const Arguments& a) {
-  Cycle cycle{a.function()};
+  Cycle cycle{a.function(), a.node().name};
   if (a.has("cycle_length")) {
     constexpr int64_t kMostThreads = 128;
     int64_t length = a.positive_or_autotune("cycle_length");
@@ -170,8 +174,7 @@ Recipe interleave(const Arguments& a) {
         a.has("sloppy") || (a.has("num_parallel_calls") && a.positive_or_autotune("num_parallel_calls") != 1);
     cycle.is_parallel = asks_for_threads && cycle.length <= kMostThreads;
   }
-  return reading(a.dataset(), kUnknownCardinality,
-                 [cycle](CursorPtr input) { return std::make_unique<InterleaveCursor>(std::move(input), cycle); });
+  return {[input = a.dataset(), cycle](Pass pass) { return std::make_unique<InterleaveCursor>(input, pass, cycle); }};
 }
 
 void add_joins(OpRegistry& ops) {

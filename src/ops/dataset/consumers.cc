@@ -7,7 +7,7 @@ namespace graphmill::ops {
 namespace {
 
 void for_each_element(const KernelContext& c, FunctionRef<void(const Element&)> use) {
-  CursorPtr cursor = Dataset::from_variant(c.input(0)).start();
+  CursorPtr cursor = Dataset::from_variant(c.input(0)).start(Pass::with_new_salt());
   InterruptionCheck check = c.interruption_check();
   for (Element element; cursor->next(element, check); check()) {
     use(element);
@@ -26,7 +26,7 @@ Tensors reduce(KernelContext& c) {
 
 Tensors single_element(KernelContext& c) {
   std::vector<Element> found =
-      data::take_elements(*Dataset::from_variant(c.input(0)).start(), 2, c.interruption_check());
+      data::take_elements(*Dataset::from_variant(c.input(0)).start(Pass::with_new_salt()), 2, c.interruption_check());
   if (found.size() != 1) {
     invalid(found.empty() ? "Dataset was empty" : "Dataset had more than one element", ", but must have exactly one.");
   }

@@ -1,6 +1,7 @@
 // What the ops that make and read datasets share.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,7 @@ using data::Dataset;
 using data::Element;
 using data::kInfiniteCardinality;
 using data::kUnknownCardinality;
+using data::Pass;
 using data::Recipe;
 
 inline constexpr int64_t kAutotune = -1;
@@ -80,18 +82,34 @@ Element as_outputs(Element element, const KernelContext& c);
 // A recipe that passes a new cursor of `input` to `wrap`, which returns the cursor that reads it.
 template <class Wrap>
 Recipe reading(Dataset input, int64_t cardinality, Wrap wrap) {
-  return {[input = std::move(input), wrap](uint64_t pass) -> CursorPtr { return wrap(input.start(pass)); },
-          cardinality};
+  return {[input = std::move(input), wrap](Pass pass) -> CursorPtr { return wrap(input.start(pass)); }, cardinality};
 }
 
-// The same for a transformation whose state is the captures of `step(input, element, check)`. Each pass copies them.
+// The `wrap` of a transformation whose state is the captures of `step(input, element, check)`. Each pass copies them.
 template <class Step>
-Recipe stepping(Dataset input, int64_t cardinality, Step step) {
-  return reading(std::move(input), cardinality, [step](CursorPtr cursor) {
+auto stepper(Step step) {
+  return [step](CursorPtr cursor) {
     return cursor_of([cursor = std::move(cursor), step = step](Element& element, InterruptionCheck check) mutable {
       return step(*cursor, element, check);
     });
-  });
+  };
+}
+
+template <class Step>
+Recipe stepping(Dataset input, int64_t cardinality, Step step) {
+  return reading(std::move(input), cardinality, stepper(std::move(step)));
+}
+
+// Like `reading`, where each element comes from the next `ratio` of the input's and from nothing else. To resume, it
+// need not make those that it leaves out.
+template <class Wrap>
+Recipe reading_evenly(const Dataset& input, int64_t ratio, int64_t cardinality, Wrap wrap) {
+  Recipe recipe = reading(input, cardinality, wrap);
+  recipe.resume = [=](Pass pass, int64_t skipped) -> CursorPtr {
+    constexpr int64_t kMost = std::numeric_limits<int64_t>::max();
+    return wrap(input.start(pass, skipped > kMost / ratio ? kMost : skipped * ratio));
+  };
+  return recipe;
 }
 
 Tensor int64_scalar(int64_t value);

@@ -17,7 +17,7 @@ Recipe file_after_file(const Arguments& a, Open open, std::optional<ErrorCode> h
   }
   a.at_least(0, "buffer_size");
   Compression compression = parse_compression(a.string("compression_type"));
-  return {[=, open = std::move(open)](uint64_t /*pass*/) {
+  return {[=, open = std::move(open)](Pass /*pass*/) {
     return cursor_of([=, file = CursorPtr(), opened = int64_t{0}](Element& element, InterruptionCheck check) mutable {
       try {
         while (!file || !file->next(element, check)) {

@@ -10,12 +10,13 @@ struct WindowFunctions {
   Closure key;
   Closure reduce;
   Closure size;
+  std::string owner;  // The node's name.
 };
 
 class WindowGroups final : public data::Cursor {
  public:
-  WindowGroups(CursorPtr input, WindowFunctions functions)
-      : input_(std::move(input)), functions_(std::move(functions)) {}
+  WindowGroups(const Dataset& input, Pass pass, WindowFunctions functions)
+      : input_(input.start(pass)), pass_(pass), functions_(std::move(functions)) {}
 
   bool next(Element& element, InterruptionCheck check) override {
     while (!reduced_ || !reduced_->next(element, check)) {
@@ -24,7 +25,8 @@ class WindowGroups final : public data::Cursor {
         return false;
       }
       Dataset window = Dataset::of_elements(std::move(windows_.extract(*key).mapped()));
-      reduced_ = functions_.reduce.dataset_for({int64_scalar(*key), window.to_variant()}, check).start();
+      Dataset reduced = functions_.reduce.dataset_for({int64_scalar(*key), window.to_variant()}, check);
+      reduced_ = reduced.start(pass_.nested(functions_.owner, reduced_count_++));
     }
     return true;
   }
@@ -55,10 +57,12 @@ class WindowGroups final : public data::Cursor {
   }
 
   CursorPtr input_;
+  Pass pass_;
   WindowFunctions functions_;
   std::map<int64_t, std::vector<Element>> windows_;
   std::map<int64_t, int64_t> sizes_;
   CursorPtr reduced_;
+  uint64_t reduced_count_ = 0;
 };
 
 Closure function_for(const Arguments& a, std::string_view role) {
@@ -66,9 +70,10 @@ Closure function_for(const Arguments& a, std::string_view role) {
 }
 
 Recipe group_by_window(const Arguments& a) {
-  WindowFunctions functions{function_for(a, "key"), function_for(a, "reduce"), function_for(a, "window_size")};
-  return reading(a.dataset(), kUnknownCardinality,
-                 [functions](CursorPtr input) { return std::make_unique<WindowGroups>(std::move(input), functions); });
+  WindowFunctions functions{function_for(a, "key"), function_for(a, "reduce"), function_for(a, "window_size"),
+                            a.node().name};
+  return {
+      [input = a.dataset(), functions](Pass pass) { return std::make_unique<WindowGroups>(input, pass, functions); }};
 }
 
 Recipe group_by_reducer(const Arguments& a) {

@@ -25,19 +25,40 @@ Tensors one_shot_iterator(KernelContext& c) {
     // The factory runs at the first request, when no lock of the session's is held.
     Closure factory(instantiate(c, "dataset_factory"), {});
     auto iterator = std::make_shared<Iterator>();
-    iterator->reset(cursor_of([factory, cursor = CursorPtr()](Element& element, InterruptionCheck check) mutable {
-      if (!cursor) {
-        cursor = factory.dataset_for({}, check).start();
-      }
-      return cursor->next(element, check);
-    }));
+    iterator->reset([factory](Iterator::Position at) {
+      return cursor_of([=, cursor = CursorPtr()](Element& element, InterruptionCheck check) mutable {
+        if (!cursor) {
+          cursor = factory.dataset_for({}, check).start(at.pass, at.taken);
+        }
+        return cursor->next(element, check);
+      });
+    });
     return iterator;
   };
   return {handle_to(c.session().resource(c.node(), make), DType::kResource)};
 }
 
 Tensors initialize(KernelContext& c) {
-  iterator_of(c, 1)->reset(Dataset::from_variant(c.input(0)).start());
+  Dataset dataset = Dataset::from_variant(c.input(0));
+  iterator_of(c, 1)->reset([dataset](Iterator::Position at) { return dataset.start(at.pass, at.taken); });
+  return {};
+}
+
+// A position is the count of elements taken, and the salt of the pass.
+Tensors tell(KernelContext& c) {
+  Iterator::Position at = iterator_of(c, 0)->position();
+  Tensor position(DType::kInt64, {2});
+  position.elements<int64_t>()[0] = at.taken;
+  position.elements<int64_t>()[1] = static_cast<int64_t>(at.pass.salt);
+  return {position};
+}
+
+Tensors seek(KernelContext& c) {
+  const Tensor& position = c.input(1);
+  if (position.size() != 2 || position.int_at(0) < 0) {
+    invalid("a tensor of ", position.dtype(), position.dims(), " does not hold an iterator's position.");
+  }
+  iterator_of(c, 0)->seek({{.salt = static_cast<uint64_t>(position.int_at(1))}, position.int_at(0)});
   return {};
 }
 
@@ -92,6 +113,16 @@ void add_iterators(OpRegistry& ops) {
       "(string_handle: string; output_types: list(type) = [], output_shapes: list(shape) = []) -> (resource_handle: "
       "resource)",
       from_string_handle);
+  // These two are graphmill's own. TensorFlow stores a pipeline's graph and all its buffers instead.
+  add({"SeekIterator"}, "(iterator: resource, position: int64) -> ()", seek);
+  ops.add({
+      .name = "IteratorPosition",
+      .schema = "(iterator: resource) -> (position: int64)",
+      .is_stateful = true,
+      .shape = [](ShapeContext& c) { c.output(0) = Shape{2}; },
+      .gradient = no_gradient,
+      .kernel = tell,
+  });
 }
 
 void add_requests(OpRegistry& ops) {

@@ -41,15 +41,15 @@ class Mapper {
 
 Recipe map(const Arguments& a) {
   Dataset input = a.dataset();
-  return stepping(input, input.cardinality(),
-                  [mapper = Mapper(a)](Cursor& cursor, Element& element, InterruptionCheck check) {
-                    return cursor.next(element, check) && mapper(element, check);
-                  });
+  auto step = [mapper = Mapper(a)](Cursor& cursor, Element& element, InterruptionCheck check) {
+    return cursor.next(element, check) && mapper(element, check);
+  };
+  return reading_evenly(input, 1, input.cardinality(), stepper(step));
 }
 
 Recipe ahead_of(const Dataset& input, const data::ReadAhead& options) {
-  return reading(input, input.cardinality(),
-                 [options](CursorPtr cursor) { return data::read_ahead(std::move(cursor), options); });
+  return reading_evenly(input, 1, input.cardinality(),
+                        [options](CursorPtr cursor) { return data::read_ahead(std::move(cursor), options); });
 }
 
 Recipe parallel_map(const Arguments& a) {

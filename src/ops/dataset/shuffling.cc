@@ -1,6 +1,5 @@
 // Repeating and shuffling, with TensorFlow's orders for given seeds.
 #include <deque>
-#include <random>
 
 #include "base/philox.h"
 #include "ops/dataset/dataset_rules.h"
@@ -19,16 +18,19 @@ struct Seeds {
   Seeds for_pass(uint64_t pass) const { return {word(2 * pass), word(2 * pass + 1)}; }
 };
 
-// Two seeds of 0 ask the system for some.
-Seeds seeds_of(const Arguments& a) {
-  Seeds seeds{static_cast<uint64_t>(a.integer("seed")), static_cast<uint64_t>(a.integer("seed2"))};
-  if (seeds.first == 0 && seeds.second == 0) {
-    std::random_device system;
-    std::uniform_int_distribution<uint64_t> any_seed;
-    seeds = {any_seed(system), any_seed(system)};
-  }
-  return seeds;
-}
+// An op's seeds. Two of 0 leave the choice to the pass.
+class Seeding {
+ public:
+  explicit Seeding(const Arguments& a)
+      : given_{static_cast<uint64_t>(a.integer("seed")), static_cast<uint64_t>(a.integer("seed2"))},
+        node_hash_(std::hash<std::string>()(a.node().name)) {}
+
+  Seeds in(Pass pass) const { return given_.first == 0 && given_.second == 0 ? Seeds{pass.salt, node_hash_} : given_; }
+
+ private:
+  Seeds given_;
+  uint64_t node_hash_;
+};
 
 int64_t repeated_cardinality(int64_t size, int64_t count) {
   if (size == 0 || count == 0) {
@@ -42,14 +44,14 @@ int64_t repeated_cardinality(int64_t size, int64_t count) {
 }
 
 // A negative count repeats for ever, unless a repetition is empty. `start` also learns how many elements came before.
-CursorPtr repeat_cursor(int64_t count, uint64_t outer_pass, std::function<CursorPtr(uint64_t, uint64_t)> start) {
-  uint64_t first_pass = count < 0 ? outer_pass << 32 : outer_pass * count;
+CursorPtr repeat_cursor(int64_t count, Pass outer_pass, std::function<CursorPtr(Pass, uint64_t)> start) {
+  uint64_t first_pass = count < 0 ? outer_pass.number << 32 : outer_pass.number * count;
   return cursor_of([=, start = std::move(start), cursor = CursorPtr(), done = int64_t{0}, produced = uint64_t{0},
                     is_empty = false](Element& element, InterruptionCheck check) mutable {
     for (; done != count && !is_empty; ++done) {
       bool is_new = !cursor;
       if (is_new) {
-        cursor = start(first_pass + done, produced);
+        cursor = start({first_pass + done, outer_pass.salt}, produced);
       }
       if (cursor->next(element, check)) {
         ++produced;
@@ -69,8 +71,8 @@ Recipe repeat(const Arguments& a) {
   if (input.recipe().repeated) {
     return input.recipe().repeated(count);
   }
-  auto start = [input](uint64_t pass, uint64_t /*produced*/) { return input.start(pass); };
-  return {[=](uint64_t pass) { return repeat_cursor(count, pass, start); },
+  auto start = [input](Pass pass, uint64_t /*produced*/) { return input.start(pass); };
+  return {[=](Pass pass) { return repeat_cursor(count, pass, start); },
           repeated_cardinality(input.cardinality(), count)};
 }
 
@@ -95,10 +97,11 @@ CursorPtr shuffle_cursor(CursorPtr input, int64_t capacity, Seeds seeds, uint64_
 }
 
 // All repetitions draw from one stream.
-Recipe shuffled_and_repeated(const Dataset& input, int64_t capacity, Seeds seeds, int64_t count) {
-  auto start = [=](uint64_t outer_pass) {
-    Seeds own = outer_pass == 0 ? seeds : seeds.for_pass(outer_pass);
-    return repeat_cursor(count, outer_pass, [=](uint64_t pass, uint64_t produced) {
+Recipe shuffled_and_repeated(const Dataset& input, int64_t capacity, Seeding seeding, int64_t count) {
+  auto start = [=](Pass outer_pass) {
+    Seeds seeds = seeding.in(outer_pass);
+    Seeds own = outer_pass.number == 0 ? seeds : seeds.for_pass(outer_pass.number);
+    return repeat_cursor(count, outer_pass, [=](Pass pass, uint64_t produced) {
       return shuffle_cursor(input.start(pass), capacity, own, produced);
     });
   };
@@ -106,31 +109,35 @@ Recipe shuffled_and_repeated(const Dataset& input, int64_t capacity, Seeds seeds
 }
 
 Recipe shuffle_and_repeat(const Arguments& a) {
-  return shuffled_and_repeated(a.dataset(), a.at_least(1, "buffer_size"), seeds_of(a), a.integer("count"));
+  return shuffled_and_repeated(a.dataset(), a.at_least(1, "buffer_size"), Seeding(a), a.integer("count"));
 }
 
 Recipe shuffle(const Arguments& a) {
   Dataset input = a.dataset();
   int64_t capacity = a.at_least(1, "buffer_size");
-  Seeds seeds = seeds_of(a);
+  Seeding seeding(a);
   bool reshuffles = a.attr("reshuffle_each_iteration").as_bool();
-  auto start = [=](uint64_t pass) {
-    return shuffle_cursor(input.start(pass), capacity, reshuffles ? seeds.for_pass(pass) : seeds, 0);
+  auto start = [=](Pass pass) {
+    Seeds seeds = seeding.in(pass);
+    return shuffle_cursor(input.start(pass), capacity, reshuffles ? seeds.for_pass(pass.number) : seeds, 0);
   };
   Recipe recipe{start, input.cardinality()};
   if (reshuffles) {
     // TensorFlow fuses a shuffle with a repeat right after it, which changes the order.
-    recipe.repeated = [=](int64_t count) { return shuffled_and_repeated(input, capacity, seeds, count); };
+    recipe.repeated = [=](int64_t count) { return shuffled_and_repeated(input, capacity, seeding, count); };
   }
   return recipe;
 }
 
 Recipe random_numbers(const Arguments& a) {
-  auto next = [seeds = seeds_of(a), position = uint64_t{0}](Element& element, InterruptionCheck /*check*/) mutable {
-    element = {int64_scalar(seeds.word(position++))};
-    return true;
+  auto start = [seeding = Seeding(a)](Pass pass) {
+    return cursor_of(
+        [seeds = seeding.in(pass), position = uint64_t{0}](Element& element, InterruptionCheck /*check*/) mutable {
+          element = {int64_scalar(seeds.word(position++))};
+          return true;
+        });
   };
-  return {[next](uint64_t /*pass*/) { return cursor_of(next); }, kInfiniteCardinality};
+  return {start, kInfiniteCardinality};
 }
 
 void add_shuffling(OpRegistry& ops) {

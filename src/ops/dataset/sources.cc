@@ -9,7 +9,7 @@ Recipe one_element(const Arguments& a) { return Dataset::of_elements({a.list("co
 
 Recipe slices(const Arguments& a) {
   Element components = a.list("components");
-  return {[components](uint64_t /*pass*/) { return data::rows_of(components); }, data::row_count(components)};
+  return {[components](Pass /*pass*/) { return data::rows_of(components); }, data::row_count(components)};
 }
 
 Recipe range(const Arguments& a) {
@@ -30,7 +30,7 @@ Recipe range(const Arguments& a) {
     element = {int64_scalar(static_cast<int64_t>(first + stride * taken++))};
     return true;
   };
-  return {[next](uint64_t /*pass*/) { return cursor_of(next); },
+  return {[next](Pass /*pass*/) { return cursor_of(next); },
           std::in_range<int64_t>(count) ? static_cast<int64_t>(count) : kUnknownCardinality};
 }
 
@@ -77,7 +77,7 @@ class GeneratorCursor final : public data::Cursor {
 Recipe generated(const Arguments& a) {
   Generator generator{a.function("init_func", "init_func_other_args"), a.function("next_func", "next_func_other_args"),
                       a.function("finalize_func", "finalize_func_other_args")};
-  return {[generator](uint64_t /*pass*/) { return std::make_unique<GeneratorCursor>(generator); }};
+  return {[generator](Pass /*pass*/) { return std::make_unique<GeneratorCursor>(generator); }};
 }
 
 void add_sources(OpRegistry& ops) {
