@@ -89,3 +89,19 @@ def test_shuffles_without_a_seed_all_differ():
         session.run(iterator.initializer)
         orders |= set(map(tuple, rest_of(session, element)))
     assert len(orders) == 14
+
+
+def test_a_checkpoint_of_objects_keeps_iterators_and_tables(tmp_path):
+    table = tf.contrib.lookup.MutableHashTable(tf.string, tf.int64, -1)
+    iterator = Dataset.range(3).make_initializable_iterator()
+    element, checkpoint = iterator.get_next(), tf.train.Checkpoint(t=table, inputs=[iterator])
+    with tf.Session() as session:
+        session.run([iterator.initializer, table.insert(["a"], tf.constant([7], tf.int64))])
+        session.run(element)
+        path = checkpoint.save(str(tmp_path / "model"))
+    assert {"t/.ATTRIBUTES/table-keys", "t/.ATTRIBUTES/table-values"} < dict(tf.train.list_variables(path)).keys()
+
+    with tf.Session() as session:
+        checkpoint.restore(path).assert_consumed().initialize_or_restore()
+        assert session.run(table.lookup(["a", "b"])).tolist() == [7, -1]
+        assert rest_of(session, element) == [1, 2]

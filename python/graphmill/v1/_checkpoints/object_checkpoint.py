@@ -10,7 +10,7 @@ from graphmill import _core
 from graphmill import v1 as tf
 from graphmill.v1._checkpoints.object_graph import OBJECT_GRAPH_KEY, AutoTrackable, ObjectGraph, is_trackable
 from graphmill.v1._checkpoints.restore_status import RestoreStatus, given_or_default
-from graphmill.v1._checkpoints.saveables import SaveableObject, SaveSpec
+from graphmill.v1._checkpoints.saveables import Resource, SaveableObject, SaveSpec
 from graphmill.v1._checkpoints.saver import Saver
 from graphmill.v1._checkpoints.state import STATE_FILE, PathLike
 from graphmill.v1._framework.tracebacks import entry_point
@@ -30,8 +30,8 @@ class _Description(SaveableObject):
 class Checkpoint(AutoTrackable):
     """Saves the variables that its attributes lead to, under keys that follow those attributes and not their names.
 
-    An attribute may be a variable, a layer, an optimizer, a template, another Checkpoint, or a list or dict of those.
-    An optimizer's slots are saved for the variables that are.
+    An attribute may be a variable, a layer, an optimizer, a template, a mutable table, an iterator, another
+    Checkpoint, or a list or dict of those. An optimizer's slots are saved for the variables that are.
     """
 
     def __init__(self, **kwargs: Any) -> None:
@@ -63,10 +63,14 @@ class Checkpoint(AutoTrackable):
         """Adds ops only for a set of variables that it has not met."""
         identity = (description, *((key, id(variable)) for key, variable in variables.items()))
         if identity not in self._savers:
-            graph = next((variable.graph for variable in variables.values()), tf.get_default_graph())
+            graphs = (item.graph for item in variables.values() if not isinstance(item, Resource))
+            graph = next(graphs, tf.get_default_graph())
             with graph.as_default(), tf.init_scope():
                 extra = {} if description is None else {OBJECT_GRAPH_KEY: _Description(description)}
-                self._savers[identity] = Saver({**variables, **extra})
+                resources = {
+                    key: item._saveable_under(key) for key, item in variables.items() if isinstance(item, Resource)
+                }
+                self._savers[identity] = Saver({**variables, **resources, **extra})
         return self._savers[identity]
 
     def _count(self, session: Any) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphmill.v1._checkpoints.saveables import key_of
+from graphmill.v1._checkpoints.saveables import Resource, key_of
 from graphmill.v1._layers.base import BaseLayer
 from graphmill.v1._protos import messages
 from graphmill.v1._train.optimizer import Optimizer
@@ -32,7 +32,7 @@ def is_trackable(value: object) -> bool:
 
 def _is_trackable(value: object, seen: set[int]) -> bool:
     if not isinstance(value, (list, tuple, Mapping)):
-        return isinstance(value, (*_VARIABLES, AutoTrackable, BaseLayer, Optimizer, Template))
+        return isinstance(value, (*_VARIABLES, Resource, AutoTrackable, BaseLayer, Optimizer, Template))
     if id(value) in seen:
         return False
     seen.add(id(value))
@@ -71,6 +71,13 @@ def slots_of(optimizer: Optimizer, variable: Any) -> dict[str, Any]:
     return {name: slot for name, slot in slots.items() if slot is not None}
 
 
+def _attribute_of(value: object) -> str | None:
+    """Returns the name of an object's own state, if it has any."""
+    if isinstance(value, Resource):
+        return value._checkpoint_attribute
+    return _VALUE if isinstance(value, _VARIABLES) else None
+
+
 def _escaped(name: str) -> str:
     return name.replace(".", "..").replace("/", ".S")
 
@@ -80,7 +87,7 @@ class ObjectGraph:
 
     def __init__(self, root: Any, graph: Any) -> None:
         self.proto = messages.TrackableObjectGraph()
-        self.variables: dict[str, Any] = {}  # By key.
+        self.variables: dict[str, Any] = {}  # By key. Tables and iterators count too.
         self._objects: list[tuple[Any, str]] = []  # With their paths.
         self._numbers: dict[int, int] = {}
         self._add(root, "")
@@ -98,9 +105,10 @@ class ObjectGraph:
             self._numbers[id(value)] = len(self._objects)
             self._objects.append((value, path))
             node = self.proto.nodes.add()
-            if isinstance(value, _VARIABLES):
-                key = f"{path}/.ATTRIBUTES/{_VALUE}"
-                node.attributes.add(name=_VALUE, full_name=key_of(value), checkpoint_key=key)
+            if attribute := _attribute_of(value):
+                key = f"{path}/.ATTRIBUTES/{attribute}"
+                full_name = key_of(value) if attribute == _VALUE else ""
+                node.attributes.add(name=attribute, full_name=full_name, checkpoint_key=key)
                 self.variables[key] = value
         return self._numbers[id(value)]
 
@@ -132,7 +140,7 @@ def match_objects(root: Any, graph: Any, stored: Any) -> dict[str, Any]:
         id(value): (attribute.checkpoint_key, value)
         for number, value in reversed(matched.items())
         for attribute in stored.nodes[number].attributes
-        if attribute.name == _VALUE and isinstance(value, _VARIABLES)
+        if attribute.name == _attribute_of(value)
     }
     return dict(keys.values())
 

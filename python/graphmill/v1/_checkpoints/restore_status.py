@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from graphmill import v1 as tf
 from graphmill.v1._checkpoints.object_graph import OBJECT_GRAPH_KEY, ObjectGraph, match_objects, variable_keys
 from graphmill.v1._checkpoints.reader import CheckpointReader
-from graphmill.v1._checkpoints.saveables import key_of
+from graphmill.v1._checkpoints.saveables import Resource, key_of
 from graphmill.v1._checkpoints.state import PathLike
 from graphmill.v1._framework.errors import DataLossError
 from graphmill.v1._framework.tracebacks import entry_point
@@ -53,7 +53,8 @@ class RestoreStatus:
         return self._reader
 
     def _variables(self) -> list[Any]:
-        return list(ObjectGraph(self._root, self._root.save_counter.graph).variables.values())
+        reached = ObjectGraph(self._root, self._root.save_counter.graph).variables.values()
+        return [item for item in reached if not isinstance(item, Resource)]
 
     def _matched(self) -> dict[str, Any]:
         reader = self._required_reader()

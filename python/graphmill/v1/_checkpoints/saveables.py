@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from graphmill import _core
 from graphmill.v1._framework import dtypes
@@ -56,6 +56,15 @@ class SaveableObject:
     def restore(self, restored_tensors: Sequence[Tensor], restored_shapes: Sequence[Any] | None) -> Any:
         """Returns an op that takes on a value for each spec. There are `restored_shapes` if the Saver reshapes."""
         raise ValueError(f"{type(self).__name__} must define restore.")
+
+
+class Resource:
+    """Something besides a variable whose state a tf.train.Checkpoint keeps, such as a table."""
+
+    _checkpoint_attribute: ClassVar[str]
+
+    def _saveable_under(self, key: str) -> SaveableObject:
+        raise NotImplementedError
 
 
 def source_of(variable: Any) -> Tensor | None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from graphmill.v1._checkpoints.saveables import Resource, SaveableObject
 from graphmill.v1._data import experimental, nest, specs
 from graphmill.v1._data.described import Described
+from graphmill.v1._data.saving import IteratorSaveable
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
@@ -30,8 +32,10 @@ _REPEATABLE = ("Dataset", "DatasetV2", "Assert", "MatchingFiles", "ReadFile")
 
 
 @export("data.Iterator", "contrib.data.Iterator")
-class Iterator(Described):
+class Iterator(Described, Resource):
     """A place in a dataset, which each session keeps for itself. Datasets and the static methods make one."""
+
+    _checkpoint_attribute = "POSITION"  # TensorFlow's own state has another name, so neither mistakes the other's.
 
     def __init__(
         self,
@@ -109,6 +113,15 @@ class Iterator(Described):
         if name is None:
             return self._string_handle
         return apply_tensor_op("IteratorToStringHandle", self._iterator_resource, name=name)
+
+    def _saveable_under(self, key: str) -> SaveableObject:
+        return IteratorSaveable(self._iterator_resource, self._initializer, key)
+
+
+@export(*experimental("make_saveable_from_iterator"))
+def make_saveable_from_iterator(iterator: Iterator) -> SaveableObject:
+    """Returns what lets a Saver keep an iterator's position. Add it to GraphKeys.SAVEABLE_OBJECTS or a `var_list`."""
+    return iterator._saveable_under(f"{iterator._iterator_resource.name}-state")
 
 
 def _accepts(ours: Any, theirs: Any) -> bool:

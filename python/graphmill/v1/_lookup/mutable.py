@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from graphmill import v1 as tf
-from graphmill.v1._checkpoints.saveables import SaveableObject, SaveSpec
+from graphmill.v1._checkpoints.saveables import Resource, SaveableObject, SaveSpec
 from graphmill.v1._exports import export
 from graphmill.v1._framework.apply import apply_op, apply_tensor_op
 from graphmill.v1._framework.conversion import convert
@@ -27,7 +27,12 @@ class _SaveableTable(SaveableObject):
             return apply_op("LookupTableImportV2", self.op.resource_handle, *restored_tensors)
 
 
-class _MutableTable(LookupInterface):
+class _MutableTable(LookupInterface, Resource):
+    _checkpoint_attribute = "table"
+
+    def _saveable_under(self, key: str) -> SaveableObject:
+        return _SaveableTable(self, key)
+
     def _create(self, op_type: str, *inputs: Tensor, is_saved: bool, name: str | None, **attrs: Any) -> None:
         self._resource_handle = apply_tensor_op(
             op_type, *inputs, use_node_name_sharing=is_saved, value_dtype=self.value_dtype, name=name, **attrs
