@@ -192,7 +192,7 @@ Output FlowBuilder::condition_of(const FlowContext* loop) const {
 
 void FlowBuilder::loosen_shape(Output entered, const Shape& invariant) {
   std::lock_guard lock(state_.mutex);
-  state_.nodes[entered.node->id].outputs[0].shape = invariant;
+  state_.nodes[entered.node->id].outputs[entered.index].shape = invariant;
 }
 
 void FlowBuilder::close_back_edge(const Node& merge, Output next_iteration) {

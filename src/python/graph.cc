@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "graph/flow_context.h"
+#include "graph/graph_state.h"
 #include "python/arrays.h"
 #include "python/attrs.h"
 
@@ -103,6 +104,12 @@ void bind_building(nb::class_<GraphHandle>& graph) {
   graph.def(
       "refine_shape",
       [](Self self, int64_t key, nb::handle shape) { self.graph->refine_shape(self.output(key), to_shape(shape)); },
+      "key"_a, "shape"_a.none());
+  graph.def(
+      "replace_shape",
+      [](Self self, int64_t key, nb::handle shape) {
+        FlowBuilder(*self.graph).loosen_shape(self.output(key), to_shape(shape));
+      },
       "key"_a, "shape"_a.none());
   graph.def("set_device", [](Self self, int64_t id, std::string device) {
     self.graph->set_device(self.node(id), std::move(device));

@@ -68,7 +68,7 @@ void check_feeds(const PreparedRun& prepared, std::span<const Tensor> feeds) {
     }
     const Shape& declared = prepared.feed_shapes[i];
     const Dims& dims = feeds[i].dims();
-    if (!declared.admits(dims)) {
+    if (!declared.admits(dims) && !fed.shape().admits(dims)) {  // It may have been loosened since the planning.
       fail(ErrorCode::kValueError, "Cannot feed value of shape ", dims, " for Tensor '", fed.name(),
            "', which has shape ", declared, ".", creation_lines(*fed.node));
     }

@@ -163,6 +163,24 @@ def test_a_call_inside_a_loop():
     assert tf.Session().run(result) == 81
 
 
+@pytest.mark.parametrize("assign", [lambda t, s: setattr(t, "_shape", s), lambda t, s: vars(t).update(_shape_val=s)])
+def test_a_graph_for_one_image_takes_batches_as_inception_scores_arrange(assign):
+    with tf.Graph().as_default() as source:
+        image = tf.placeholder(tf.float32, [1, 2, 2, 1], "image")
+        tf.nn.avg_pool(tf.nn.conv2d(image, tf.ones([1, 1, 1, 3]), 1, "SAME"), 2, 1, "VALID", name="pool")
+    (pool,) = tf.import_graph_def(source.as_graph_def(), return_elements=["pool:0"], name="")
+    session, batch = tf.Session(), np.arange(8).reshape(2, 2, 2, 1)
+    with pytest.raises(ValueError, match="Cannot feed value of shape"):
+        session.run(pool, {"image:0": batch})
+    for tensor in (output for op in pool.graph.get_operations() for output in op.outputs):
+        assign(tensor, tf.TensorShape([None if dims == 1 else dims for dims in tensor.shape.as_list()]))
+    scores = tf.matmul(tf.squeeze(pool, [1, 2]), tf.ones([3, 1]))
+    assert session.run(pool, {"image:0": batch}).shape == (2, 1, 1, 3)
+    assert session.run(scores, {"image:0": batch}).tolist() == [[4.5], [16.5]]
+    with pytest.raises(ValueError, match="Cannot feed value of shape"):
+        session.run(pool, {"image:0": np.ones([1, 3, 3, 1])})
+
+
 def test_a_recursive_function_is_a_lacking_op():
     with pytest.raises(tf.errors.NotFoundError, match="calls itself"):
         tf.Session().run(call_of("endless", [1.0]))

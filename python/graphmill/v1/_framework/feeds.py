@@ -25,6 +25,18 @@ def flatten_feeds(graph: Graph, feed_dict: Any) -> dict[Any, Any]:
     return dict({_tensor_for(graph, key): (key, value) for key, value in pairs}.values())
 
 
+def adopt_written_shapes(graph: Graph, feed_dict: Any) -> bool:
+    """Gives fed tensors the shapes that a program wrote into their `__dict__`, and returns whether there were any.
+
+    That is how programs assign `Tensor._shape` where TensorFlow forbids it.
+    """
+    fed = [_tensor_for(graph, key) for key in flatten_feeds(graph, feed_dict)]
+    written = [tensor for tensor in fed if "_shape_val" in vars(tensor)]
+    for tensor in written:
+        tensor._shape = vars(tensor).pop("_shape_val")
+    return bool(written)
+
+
 def _expand(key: Any, value: Any, pairs: list[tuple[Any, Any]]) -> None:
     if isinstance(key, CompositeTensor):
         parts = key._components()

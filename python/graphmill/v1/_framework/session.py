@@ -14,7 +14,7 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
 from graphmill.v1._framework.defaults import pushed, stacks
 from graphmill.v1._framework.errors import FailedPreconditionError, NotFoundError, attach_operation
-from graphmill.v1._framework.feeds import flatten_feeds
+from graphmill.v1._framework.feeds import adopt_written_shapes, flatten_feeds
 from graphmill.v1._framework.fetches import resolve_fetches
 from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.tracebacks import add_place, drop_own_frames
@@ -99,6 +99,8 @@ class Session:
                 return self._run_traced(fetches, feed_dict, timeout_ms, run_metadata)
             return self._engine.run(self._graph, fetches, feed_dict, timeout_ms, None)
         except Exception as error:
+            if str(error).startswith("Cannot feed value of shape") and adopt_written_shapes(self._graph, feed_dict):
+                return self.run(fetches, feed_dict, options, run_metadata)
             attach_operation(error, self._graph)
             if isinstance(error, FailedPreconditionError):
                 from graphmill.v1._mistakes.initialization import add_advice

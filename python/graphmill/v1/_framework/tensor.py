@@ -126,6 +126,15 @@ class Tensor(TensorOperators):
         """Returns its value, from `session` or else the default session."""
         return session_for(self, session, "eval").run(self, feed_dict)
 
+    @property
+    def _shape(self) -> TensorShape:
+        return self.shape
+
+    @_shape.setter
+    def _shape(self, shape: ShapeLike) -> None:
+        """Programs assign it to give batches to a frozen graph that was made for one image."""
+        self._graph._core.replace_shape(self._key, encode_shape(shape))
+
     def _shape_tuple(self) -> tuple[int | None, ...] | None:
         return self._graph._core.shape(self._key)
 
