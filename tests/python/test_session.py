@@ -79,14 +79,14 @@ def test_a_shape_set_after_a_run_is_checked(x):
     session = tf.Session()
     session.run(x, {x: [1]})
     x.set_shape([2])
-    with pytest.raises(ValueError, match=r"shape \(1,\) for Tensor 'x:0', which has shape \(2,\)"):
+    with pytest.raises(ValueError, match=r"shape \(1,\) for Tensor 'x:0', which has shape '\(2,\)'"):
         session.run(x, {x: [1]})
 
 
 @pytest.mark.parametrize(
     ("value", "error", "message"),
     [
-        (np.ones((2, 3)), ValueError, r"shape \(2, 3\) for Tensor 'x:0', which has shape \(\?,\)"),
+        (np.ones((2, 3)), ValueError, r"shape \(2, 3\) for Tensor 'x:0', which has shape '\(\?,\)'"),
         (np.array(["a"]), ValueError, r"an array of <U1 and shape \(1,\) to 'x:0', which is float32"),
         ({}, TypeError, "to 'x:0', which is float32"),
     ],

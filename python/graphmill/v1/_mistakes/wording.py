@@ -37,7 +37,7 @@ def tensor_lines(value: Any) -> str:
 
 
 def operand_lines(value: Any) -> str:
-    """For a tensor that the current line has made, as in `if loss > 1`, describes the earlier ones that went into it."""
+    """For a tensor that the current line has made, as in `if loss > 1`, describes the earlier ones it comes from."""
     place = _core.current_place()
     tensor = tensor_of(value)
     if _core.place_of(tensor) != place:
