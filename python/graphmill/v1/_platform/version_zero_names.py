@@ -5,11 +5,7 @@ from __future__ import annotations
 from graphmill.v1._exports import export_listed_lazily
 
 _RECURRENT = "rnn=static_rnn bidirectional_rnn=static_bidirectional_rnn state_saving_rnn=static_state_saving_rnn"
-_BATCHED = """
-    cholesky cholesky_solve fft fft2d fft3d ifft ifft2d ifft3d matrix_band_part matrix_determinant matrix_diag
-    matrix_diag_part matrix_inverse matrix_set_diag matrix_solve matrix_solve_ls matrix_transpose
-    matrix_triangular_solve self_adjoint_eig self_adjoint_eigvals svd
-"""
+_BATCHED = "matrix_band_part matrix_diag matrix_diag_part matrix_set_diag matrix_transpose"
 _CELL_WRAPPERS = "EmbeddingWrapper InputProjectionWrapper OutputProjectionWrapper"
 
 # The old namespace, the module that has the names now, and the names as `old=new`.
