@@ -18,7 +18,8 @@ bool is_scalar(Output output) { return output.shape().rank() == 0; }
 // Goes back through what changes the values but not what the tensor is about.
 Output before_scaling(Output output) {
   while (true) {
-    output = source_behind(output, {"Cast", "Neg", "Log", "Exp", "Square", "Sqrt", "Abs", "Sigmoid", "Tanh"});
+    output =
+        source_behind(output, {"Cast", "Neg", "Log", "Exp", "Square", "Sqrt", "Abs", "Sigmoid", "Tanh", "Softplus"});
     const Node& node = *output.node;
     if (!is_any_of(node, {"Add", "AddV2", "Sub", "Mul", "RealDiv"}) || std::ranges::none_of(node.inputs, is_scalar)) {
       return output;

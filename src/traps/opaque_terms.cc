@@ -38,9 +38,8 @@ Nodes untrained_terms(const Loss& loss, const NodeSet& trained) {
     } else if (is_any_of(node, {"Add", "AddV2", "AddN", "Sub", "Pack", "Merge"})) {
       std::ranges::transform(node.inputs, std::back_inserter(pending), &Output::node);
     } else if (is_any_of(node, {"Identity", "Neg", "Cast", "Reshape", "Squeeze", "Sum", "Mean", "Switch", "Enter",
-                                "Exit", "NextIteration"})) {
-      pending.push_back(node.inputs[0].node);
-    } else if (is_any_of(node, {"Mul", "RealDiv", "DivNoNan"}) && !is_trained(node.inputs[1])) {
+                                "Exit", "NextIteration"}) ||
+               (is_any_of(node, {"Mul", "RealDiv", "DivNoNan"}) && !is_trained(node.inputs[1]))) {
       pending.push_back(node.inputs[0].node);
     } else if (node.type == "Mul" && !is_trained(node.inputs[0])) {
       pending.push_back(node.inputs[1].node);

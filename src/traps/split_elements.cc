@@ -77,6 +77,9 @@ void check_takings(const std::vector<Taking>& takings, Traps& found) {
 void SplitElements::note_run(const std::vector<Taking>& takings, const std::shared_ptr<const SourceTrace>& call,
                              Traps& found) {
   for (const Taking& taking : takings) {
+    if (taking.source->type.starts_with("IteratorFromStringHandle")) {
+      continue;  // Each run may be fed another iterator.
+    }
     Turn& last = last_[taking.source];
     // Two models may each work on their own part of unpaired data. Whoever fetches a part wants to compare it.
     const bool follows = taking.is_apart_from(last.taking) && (taking.is_fetched || last.taking.is_fetched);

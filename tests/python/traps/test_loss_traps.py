@@ -116,6 +116,7 @@ PAIRWISE = {
     "masked": lambda p, y: tf.reduce_sum(tf.square(p - y) * tf.eye(8)),
     "centres": lambda p, y: tf.reduce_mean(tf.square(p - np.arange(8, dtype=np.float32))),
     "an outer product": lambda p, y: tf.reduce_mean(tf.square(p * y - tf.eye(8) @ tf.eye(8))),
+    "learnt centres": lambda p, y: tf.reduce_mean(tf.square(tf.ones([8, 1]) - tf.nn.softplus(tf.Variable([0.0] * 8)))),
     "a matrix": lambda p, y: p - y,
     "one example": lambda p, y: tf.reduce_mean(tf.square(p[:1] - y[:1])),
     "columns": lambda p, y: tf.reduce_mean(tf.square(p - y[:, None])),

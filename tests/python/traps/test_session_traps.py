@@ -211,3 +211,12 @@ def test_parts_that_are_rightly_taken_apart_are_left_alone(sess):
         sess.run(iterator.initializer)
         for fetches in [features * 2, labels * 2] * 3:
             sess.run(fetches)
+
+
+def test_parts_from_two_fed_iterators_are_left_alone(sess):
+    handle = tf.placeholder(tf.string, [])
+    parts = tf.data.Iterator.from_string_handle(handle, (tf.int64, tf.int64)).get_next()
+    handles = sess.run([pairs().make_one_shot_iterator().string_handle() for _ in parts])
+    with silence():
+        for step in range(3):
+            assert [sess.run(part, {handle: own}) for part, own in zip(parts, handles)] == [step, -step]
