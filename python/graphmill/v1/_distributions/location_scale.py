@@ -77,7 +77,7 @@ class Uniform(Family):
         return self.range() / math.sqrt(12)
 
 
-class _Symmetric(Family):
+class Symmetric(Family):
     """A distribution that is symmetric about `loc`. A subclass gives the cdf for a `loc` of 0 and a `scale` of 1."""
 
     _loc: Tensor
@@ -106,7 +106,7 @@ class _Symmetric(Family):
         return self._standard_cdf(-self._standardized(value))
 
 
-class Laplace(_Symmetric):
+class Laplace(Symmetric):
     """The distribution with the density exp(-|x - loc| / scale) / (2 * scale)."""
 
     _shaped_parameters = ("loc", "scale")
@@ -163,7 +163,7 @@ def _log_t_normalizer(df: Any) -> Any:
     return 0.5 * tf.log(math.pi * df) + tf.lgamma(0.5 * df) - tf.lgamma(0.5 * (df + 1.0))
 
 
-class StudentT(_Symmetric):
+class StudentT(Symmetric):
     """Student's t distribution with `df` degrees of freedom, stretched by `scale` and moved by `loc`."""
 
     _shaped_parameters = ("df", "loc", "scale")

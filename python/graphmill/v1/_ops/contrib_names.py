@@ -16,10 +16,24 @@ _NETS = [
     "resnet_v2",
     "vgg",
 ]
+_SLIM_DATA = [
+    "data_decoder",
+    "data_provider",
+    "dataset",
+    "dataset_data_provider",
+    "parallel_reader",
+    "tfexample_decoder",
+]
 
-for _name in ("crf", "cudnn_rnn", "legacy_seq2seq", "metrics", "opt", "seq2seq"):
+for _name in ("crf", "cudnn_rnn", "image", "integrate", "legacy_seq2seq", "metrics", "nn", "opt", "seq2seq", "summary"):
     publish_package_lazily(f"_contrib/{_name}", f"contrib.{_name}")
+for _name in ("factorization", "graph_editor"):
+    publish_package_lazily(f"_contrib/{_name}", f"contrib.{_name}")
+publish_package_lazily("_contrib/image", "contrib.resampler")
+publish_package_lazily("_contrib/nn", "contrib.sparsemax")
+publish_package_lazily("_contrib/metric_learning", "contrib.losses.metric_learning")
 publish_package_lazily("_contrib/nets", *(f"contrib.slim.nets.{name}" for name in _NETS))
+publish_package_lazily("_contrib/slim_data", *(f"contrib.slim.{name}" for name in _SLIM_DATA))
 publish_package_lazily(
     "_contrib/learn",
     "contrib.learn.datasets",
@@ -37,7 +51,9 @@ _OTHER_PATHS = {
     "contrib.learn.preprocessing": "contrib.learn.preprocessing.text contrib.learn.python.learn.preprocessing "
     "contrib.learn.python.learn.preprocessing.text contrib.learn.python.learn.preprocessing.categorical_vocabulary",
     "contrib.legacy_seq2seq": "nn.seq2seq python.ops.seq2seq models.rnn.seq2seq",
+    "contrib.losses.metric_learning": "contrib.losses.python.metric_learning.metric_loss_ops",
     **{f"contrib.slim.nets.{name}": f"contrib.slim.python.slim.nets.{name}" for name in _NETS},
+    **{f"contrib.slim.{name}": f"contrib.slim.python.slim.data.{name}" for name in _SLIM_DATA},
     "nn.rnn_cell": "models.rnn.rnn_cell",
     "python.ops.rnn": "models.rnn.rnn",
 }
@@ -49,6 +65,7 @@ for _public, _paths in _OTHER_PATHS.items():
 _INNER_MODULES = {
     "contrib.crf": ("python", "ops.crf"),
     "contrib.cudnn_rnn": ("python", "layers.cudnn_rnn ops.cudnn_rnn_ops"),
+    "contrib.image": ("python.ops", "dense_image_warp image_ops interpolate_spline sparse_image_warp"),
     "contrib.legacy_seq2seq": ("python", "ops.seq2seq"),
     "contrib.metrics": ("python", "metrics.classification ops.metric_ops"),
     "contrib.opt": (
@@ -86,3 +103,8 @@ export_lazily(
 
 for _name in ("HParams", "parse_values"):
     export_lazily("graphmill.v1._contrib.training.hparams", _name, f"contrib.training.{_name}")
+for _name in ("rejection_sample", "resample_at_rate", "stratified_sample", "weighted_resample"):
+    export_lazily("graphmill.v1._contrib.training.sampling", _name, f"contrib.training.{_name}")
+export_lazily("graphmill.v1._contrib.ffmpeg", "decode_audio", "contrib.ffmpeg.decode_audio")
+export_lazily("graphmill.v1._contrib.memory_stats", "max_bytes_in_use", "contrib.memory_stats.MaxBytesInUse")
+export_lazily("graphmill.v1._framework.conversion", "constant_value", "contrib.util.constant_value")

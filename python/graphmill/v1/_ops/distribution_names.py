@@ -14,6 +14,13 @@ _NAMES_BY_MODULE = {
     "location_scale": ["Laplace", "StudentT", "Uniform"],
     "normal": ["Normal"],
 }
+_CONTRIB_NAMES_BY_MODULE = {
+    "compositions": ["Independent", "Mixture", "MixtureSameFamily"],
+    "correlated": ["MultivariateNormalFullCovariance", "MultivariateNormalTriL"],
+    "functions": ["fill_triangular", "matrix_diag_transform", "percentile", "softplus_inverse"],
+    "relaxed": ["ExpRelaxedOneHotCategorical", "OneHotCategorical", "RelaxedBernoulli", "RelaxedOneHotCategorical"],
+    "scalars": ["Cauchy", "Logistic", "NormalWithSoftplusScale", "Poisson"],
+}
 # The import hook offers the namespace `_probability` as `tensorflow_probability`.
 _LIBRARIES = ["contrib.distributions", "_probability.distributions", "_probability.python.distributions"]
 
@@ -26,3 +33,7 @@ for _module, _names in _NAMES_BY_MODULE.items():
     for _name in _names:
         _publish(_module, _name, ["distributions", *_LIBRARIES])
 _publish("normal", "MultivariateNormalDiag", _LIBRARIES)
+for _module, _names in _CONTRIB_NAMES_BY_MODULE.items():
+    for _name in _names:
+        _paths = (f"{library}.{_name}" for library in _LIBRARIES)
+        export_lazily(f"graphmill.v1._contrib.distributions.{_module}", _name, *_paths)

@@ -44,6 +44,12 @@ def clip_gradient_norms(gradients_to_variables: GradientPairs, max_norm: Any) ->
     return [(_changed(gradient, clip), variable) for gradient, variable in gradients_to_variables]
 
 
+@export("contrib.training.clip_gradient_norms_fn")
+def clip_gradient_norms_fn(max_norm: Any) -> Any:
+    """Returns `clip_gradient_norms` as a `transform_grads_fn` for `create_train_op`."""
+    return functools.partial(clip_gradient_norms, max_norm=max_norm)
+
+
 def multiplied(gradient: Any, factor: Any) -> Any:
     """Returns a dense or sparse gradient times the factor, if there is one."""
     return gradient if factor is None else _changed(gradient, lambda values: values * tf.cast(factor, values.dtype))

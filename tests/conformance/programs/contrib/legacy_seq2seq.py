@@ -50,5 +50,7 @@ allowed = crf.crf_multitag_sequence_score(scores, tf.one_hot(tags, 3) + [1, 0, 0
 ones = tf.ones([3], tf.int32)
 best = [crf.crf_decode(scores[:3], transitions, lengths[:3]), crf.crf_decode(scores[:3, :1], transitions, ones)]
 single, _ = crf.crf_log_likelihood(scores[:3, :1], tags[:3, :1], ones, transitions)
-report("crf", [likelihood, allowed, best, single], likelihood)
+pointers, paths = crf.CrfDecodeForwardRnnCell(transitions)(scores[:, 1], scores[:, 0])
+before = crf.CrfDecodeBackwardRnnCell(3)(pointers, tags[:, :1])
+report("crf", [likelihood, allowed, best, single, paths, before], likelihood)
 probe.value("viterbi", crf.viterbi_decode(numbers(5, 3), numbers(3, 3, seed=1)))

@@ -8,6 +8,8 @@ import numpy as np
 
 from graphmill import v1 as tf
 from graphmill.v1._contrib.crf import public
+from graphmill.v1._contrib.crf.likelihood import TransitionCell
+from graphmill.v1._rnn.cell import RNNCell
 
 
 @public
@@ -51,3 +53,28 @@ def crf_decode(potentials: Any, transition_params: Any, sequence_length: Any) ->
     tags = tf.transpose(tf.concat([earlier[1:], last[None]], 0)) * tf.sequence_mask(lengths, count, tf.int32)
     tags.set_shape([steps.shape[1], steps.shape[0]])
     return tags, tf.reduce_max(best[-1], 1)
+
+
+@public
+class CrfDecodeForwardRnnCell(TransitionCell):
+    """A step of Viterbi's algorithm."""
+
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
+        """Returns the best tag before each tag, and the score of the best path to each."""
+        paths = state[:, :, None] + self._transitions
+        return tf.argmax(paths, 1, output_type=tf.int32), inputs + tf.reduce_max(paths, 1)
+
+
+@public
+class CrfDecodeBackwardRnnCell(RNNCell):
+    """A step back along the pointers that CrfDecodeForwardRnnCell gives."""
+
+    state_size = output_size = 1
+
+    def __init__(self, num_tags: int) -> None:
+        super().__init__()
+
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
+        """Returns, twice, the tags before the [batch, 1] tags of `state`."""
+        tags = tf.batch_gather(inputs, state)
+        return tags, tags

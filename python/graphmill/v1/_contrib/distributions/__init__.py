@@ -1,0 +1,1 @@
+"""The distributions that only tf.contrib.distributions and TensorFlow Probability have."""

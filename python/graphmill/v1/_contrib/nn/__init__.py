@@ -1,0 +1,1 @@
+"""tf.contrib.nn and tf.contrib.sparsemax."""
