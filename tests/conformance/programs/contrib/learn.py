@@ -48,3 +48,6 @@ probe.value("pickled form", [[type(each).__module__, sorted(vars(each))] for eac
 probe.value("pickled tokenizer", processor._tokenizer.__module__)
 processor = learn.preprocessing.ByteProcessor(3)
 probe.value("bytes", [list(processor.fit_transform(["ab", "abcd"])), list(processor.reverse(np.array([[97, 0]])))])
+ROWS = [["a", "b"], ["b", float("nan")], ["b", "c"], ["d", "c"]]
+for options in [{}, {"share": True}, {"min_frequency": 1}]:
+    probe.value("categories", list(learn.preprocessing.CategoricalProcessor(**options).fit_transform(ROWS)))

@@ -47,6 +47,10 @@ probe.raises("no files", lambda: parallel_reader.get_data_files("none-*"))
 once = parallel_reader.single_pass_read("part-1", tf.TFRecordReader)[1]
 mixed = parallel_reader.parallel_read("part-?", tf.TFRecordReader, 2, 2, min_after_dequeue=1)[1]
 
+reader = parallel_reader.ParallelReader(tf.TFRecordReader, tf.FIFOQueue(4, [tf.string] * 2, [[], []]), 2)
+keys = reader.read_up_to(tf.train.string_input_producer(["part-0", "part-1"], 1), 3)[0]
+stacked = handlers.Image("files", "kind", repeated=True).tensors_to_item({"files": tf.stack([png] * 2), "kind": "png"})
+
 classes = tf.random_uniform([8], 0, 3, tf.int32)
 (doubled,), kept = training.stratified_sample([2 * classes], classes, [0.0, 0.2, 0.8], 300, enqueue_many=True)
 odd = training.rejection_sample([classes, classes], lambda row: tf.to_float(row[0] % 2), 5, enqueue_many=True)
@@ -58,6 +62,8 @@ with summary.create_file_writer("events").as_default(), tf.name_scope("outer"):
     summary.scalar("unrecorded", 1.0)
     with summary.record_summaries_every_n_global_steps(2):
         summary.scalar("even", tf.to_float(step) / 2, family="f")
+    with summary.always_record_summaries(), summary.never_record_summaries():
+        summary.scalar("never", 1.0)
     with summary.always_record_summaries():
         summary.histogram("histogram", [1.0, 2.0], step=7)
         summary.image("image", pixels[None])
@@ -75,6 +81,7 @@ with summary.create_file_writer("events").as_default(), tf.name_scope("outer"):
         with slim.queues.QueueRunners(sess):
             probe.value("examples", [sess.run(provider.get(sorted(items))) for _ in range(2)])
             probe.value("records", [len(sess.run(once)), len({sess.run(mixed) for _ in range(4)}), sess.run(odd)])
+            probe.value("several", [len(sess.run(keys)), sess.run([reader.num_records_produced(), stacked])])
             probe.raises("one pass", lambda: sess.run(once))
             data, labels = sess.run([doubled, kept])
         assert (data == 2 * labels).all()
@@ -85,3 +92,4 @@ with summary.create_file_writer("events").as_default(), tf.name_scope("outer"):
 events = list(tf.train.summary_iterator(glob.glob("events/*.v2")[0]))
 probe.value("events", sorted((e.step, v.tag, v.simple_value) for e in events for v in e.summary.value))
 probe.value("graphs", sum(e.HasField("graph_def") for e in events))
+probe.value("folders", [summary.eval_dir("model"), summary.eval_dir("model", "test")])
