@@ -68,8 +68,12 @@ def aligned(labels: Any, predictions: Any) -> tuple[Any, Any]:
 def weights_for(values: Any, weights: Any, dtype: Any = tf.float32) -> Any:
     """Returns a weight for each value: 1 for None. The weights may have one axis too many or too few at the end."""
     if weights is None:
-        return tf.ones_like(values, dtype)
-    weights = tf.cast(weights, dtype)
-    if weights.shape.ndims != 0:
-        weights = expand_to_rank_of(squeeze_to_rank_of(weights, values), values)
-    return broadcast_weights(weights, values)
+        weights = tf.ones_like(values, dtype)
+    else:
+        weights = tf.cast(weights, dtype)
+        if weights.shape.ndims != 0:
+            weights = expand_to_rank_of(squeeze_to_rank_of(weights, values), values)
+        weights = broadcast_weights(weights, values)
+    # Weights of a known shape need no input, and would be counted even in the run that finds the input's end.
+    with tf.control_dependencies([values]):
+        return tf.identity(weights)
