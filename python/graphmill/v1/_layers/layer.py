@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,7 @@ from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike
 from graphmill.v1._layers.base import BaseLayer, default_layer_name, numbered_layer_name
+from graphmill.v1._train.slots import without_partitioner
 from graphmill.v1._variables.partitioned_variable import PartitionedVariable
 from graphmill.v1._variables.scope import VariableScope
 from graphmill.v1._variables.store import Reuse
@@ -102,7 +104,10 @@ class Layer(BaseLayer):
         self._set_scope()
         variables = get_default_graph().get_collection_ref(GraphKeys.GLOBAL_VARIABLES)
         known = len(variables)
-        with self._own_variable_scope(), name_scope(self._name_scope()):
+        # A statistic is updated by assigning to it, which takes one whole variable.
+        is_statistic = request["synchronization"] == tf.VariableSynchronization.ON_READ
+        cutting = without_partitioner() if is_statistic else contextlib.nullcontext()
+        with self._own_variable_scope(), name_scope(self._name_scope()), cutting:
             variable = tf.get_variable(**request)
         first = next(iter(variable)) if isinstance(variable, PartitionedVariable) else variable
         return variable, not any(first is earlier for earlier in variables[:known])

@@ -132,7 +132,7 @@ class BatchNormalization(Layer):
         shape = list(sizes.values()) if is_vector else self._broadcast_shape
 
         def add_statistic(name: str, shape: Any, initializer: Any) -> Any:
-            return self.add_weight(name, shape, dtype, initializer, trainable=False)
+            return self.add_weight(name, shape, dtype, initializer, synchronization=tf.VariableSynchronization.ON_READ)
 
         self.gamma = self._add_configured_weight("gamma", shape, dtype=dtype) if self.scale else None
         self.beta = self._add_configured_weight("beta", shape, dtype=dtype) if self.center else None

@@ -36,7 +36,8 @@ def _claim_name(primary: Any, name: str) -> str:
 
 
 @contextlib.contextmanager
-def _without_partitioner() -> Iterator[None]:
+def without_partitioner() -> Iterator[None]:
+    """Makes the variables of a block whole, even if the current variable scope would cut them up."""
     scope = tf.get_variable_scope()
     partitioner, scope.partitioner = scope.partitioner, None
     try:
@@ -52,7 +53,7 @@ def create_slot_with_initializer(primary: Any, initializer: Any, shape: ShapeLik
     """
     is_function = callable(initializer)
     # A slot of a partitioned variable's part is cut no further.
-    with _without_partitioner():
+    with without_partitioner():
         slot = tf.get_variable(
             _claim_name(primary, name),
             shape=shape if is_function else None,
