@@ -86,14 +86,29 @@ std::string crossed_text(const std::vector<Column>& columns, const Dims& picks) 
   return result;
 }
 
-uint64_t crossed_hash(const std::vector<Column>& columns, const Dims& picks, uint64_t hash) {
+// A cross's hash starts at `key`, and takes in each value's hash with `mix`.
+struct Hashing {
+  uint64_t key;
+  uint64_t (*mix)(uint64_t hash, uint64_t next);
+};
+
+// What tf.contrib.layers' crosses use when they are given no key. Its shift to the right is a signed one.
+constexpr Hashing kOldHashing = {
+    .key = 0xDECAFCAFFE,
+    .mix = [](uint64_t hash, uint64_t next) -> uint64_t {
+      return hash ^ (next + 0x9E3779B97F4A7800 + (hash << 10) + (static_cast<int64_t>(hash) >> 4));
+    },
+};
+
+uint64_t crossed_hash(const std::vector<Column>& columns, const Dims& picks, Hashing hashing) {
+  uint64_t hash = hashing.key;
   for (size_t i = 0; i < columns.size(); ++i) {
-    hash = chain_fingerprints(hash, columns[i].hash_at(picks[i]));
+    hash = hashing.mix(hash, columns[i].hash_at(picks[i]));
   }
   return hash;
 }
 
-Tensors cross_kernel(KernelContext& c) {
+Tensors cross(KernelContext& c, Hashing hashing) {
   int sparse = sparse_count(c.node());
   int64_t rows = sparse > 0 ? c.input(2 * sparse).int_at(0) : c.input(0).dims()[0];
   std::vector<Column> columns;
@@ -115,7 +130,6 @@ Tensors cross_kernel(KernelContext& c) {
   }
   Tensor indices(DType::kInt64, {total, 2});
   Tensor values(c.output_dtype(1), {total});
-  uint64_t key = c.attr("hash_key").as_int();
   uint64_t buckets = c.attr("num_buckets").as_int();
   buckets = buckets > 0 ? buckets : std::numeric_limits<int64_t>::max();
   Dims picks(columns.size());
@@ -127,7 +141,7 @@ Tensors cross_kernel(KernelContext& c) {
       if (values.dtype() == DType::kString) {
         values.set_string(entry, crossed_text(columns, picks));
       } else {
-        values.elements<uint64_t>()[entry] = crossed_hash(columns, picks, key) % buckets;
+        values.elements<uint64_t>()[entry] = crossed_hash(columns, picks, hashing) % buckets;
       }
     }
   }
@@ -144,7 +158,21 @@ void add_ops(OpRegistry& ops) {
                 "out_type: int64 | string, internal_type: int64 | string",
       .shape = cross_shape,
       .gradient = no_gradient,
-      .kernel = cross_kernel,
+      .kernel =
+          [](KernelContext& c) {
+            return cross(c, {.key = static_cast<uint64_t>(c.attr("hash_key").as_int()), .mix = chain_fingerprints});
+          },
+  });
+  ops.add({
+      .name = "SparseFeatureCross",
+      .schema = "(indices: N * int64, values: sparse_types, shapes: N * int64, dense: dense_types; N: int >= 0, "
+                "hashed_output: bool, num_buckets: int >= 0) -> "
+                "(output_indices: int64, output_values: out_type, output_shape: int64) "
+                "where sparse_types: list int64 | string >= 0, dense_types: list int64 | string >= 0, "
+                "out_type: int64 | string, internal_type: int64 | string",
+      .shape = cross_shape,
+      .gradient = no_gradient,
+      .kernel = [](KernelContext& c) { return cross(c, kOldHashing); },
   });
 }
 

@@ -17,6 +17,7 @@ publish_package_lazily(
     "contrib.framework",
     "contrib.framework.python.ops",
     "contrib.layers",
+    "contrib.layers.python.layers",
     "contrib.losses",
     "contrib.slim",
     "contrib.slim.learning",
