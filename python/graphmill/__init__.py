@@ -1,13 +1,13 @@
 """graphmill runs TensorFlow 1.x programs unchanged. The API itself is `graphmill.v1`."""
 
-from typing import TYPE_CHECKING as _TYPE_CHECKING
-
 from graphmill._import_hook import install
 from graphmill._warnings import TrapWarning
 
-if _TYPE_CHECKING:
+TYPE_CHECKING = False  # The command starts sooner without `typing`.
+if TYPE_CHECKING:
     from graphmill._numpy_function import numpy_function
     from graphmill.v1._mistakes.gradients import why_no_gradient
+del TYPE_CHECKING
 
 __all__ = ["TrapWarning", "__version__", "install", "numpy_function", "why_no_gradient"]
 __version__ = "0.1.0"

@@ -2,89 +2,24 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import sys
-from typing import NoReturn
 
 import graphmill
-from graphmill._profiling import program as program_profile
-
-_RUN_DESCRIPTION = """\
-Runs a program as `python` does, except that `import tensorflow` gives graphmill,
-in the program and in the Python processes that it starts. Names that Python and
-its libraries have removed since TensorFlow 1.x work again.
-Python's own options, such as -u or -W, go before the script."""
-
-_RUN_EPILOG = """\
-environment:
-  GRAPHMILL_CHECK_NUMERICS=1  does what --check-numerics does
-  GRAPHMILL_TRACEBACK=full    also shows graphmill's own frames in a traceback"""
-
-_INSPECT_DESCRIPTION = """\
-Lists what a checkpoint, graph file, MetaGraph, SavedModel, record file or event file holds. It runs none of it."""
-
-_CHECK_DESCRIPTION = """\
-Lists the TensorFlow names that graphmill lacks, Python 2's syntax, and names that libraries have removed, in .py files
-and notebooks. It runs none of them. The exit status is 1 if it finds any, and 2 if there is nothing to check."""
 
 
-def _count_run_options(words: list[str]) -> int:
-    """Returns how many of the words after `run` are ours."""
-    count = 0
-    while count < len(words) and (words[count] == "-h" or words[count].startswith("--")):
-        count += 2 if words[count] == "--trace" else 1
-    return count
+def _become_python(program: list[str], language: str = "python3") -> None:
+    os.environ["GRAPHMILL_RUN"] = language
+    graphmill.install()
+    # Becoming `python` itself leaves nothing to imitate: argv, __main__, encodings, signals and exit codes are its own.
+    os.execv(sys.executable, [sys.executable, *program])
 
 
-def _trace_path(path: str) -> str:
-    """Refuses now what could not be written at the end, and the script that `--trace train.py` would overwrite."""
-    if not path.endswith(".json"):
-        raise argparse.ArgumentTypeError(f"name a .json file to write, not {path!r}")
-    if not os.access(os.path.dirname(path) or os.curdir, os.W_OK):
-        raise argparse.ArgumentTypeError(f"the folder of {path!r} is missing or cannot be written to")
-    return os.path.abspath(path)
+def _obey(arguments: list[str]) -> None:
+    from graphmill._arguments import parse_arguments
+    from graphmill._profiling.program import REQUEST
 
-
-def _parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
-    """Returns our own options, and the arguments that go to Python untouched."""
-    parser = argparse.ArgumentParser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
-    parser.add_argument("--version", action="version", version=f"graphmill {graphmill.__version__}")
-    commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    run = commands.add_parser(
-        "run",
-        help="run a script or a module",
-        usage="%(prog)s [OPTIONS] (script.py | -m module) [ARGS ...]",
-        description=_RUN_DESCRIPTION,
-        epilog=_RUN_EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    run.add_argument("--strict", action="store_true", help="make each graphmill.TrapWarning an error")
-    run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
-    run.add_argument("--python2", action="store_true", help="treat the program's own files as Python 2")
-    run.add_argument("--check-numerics", action="store_true", help="stop at the first op that makes a NaN or infinity")
-    run.add_argument("--profile", action="store_true", help="print at exit where the time went, by line")
-    run.add_argument("--trace", metavar="FILE.json", type=_trace_path, help="profile, and also write a Chrome trace")
-    check = commands.add_parser("check", help="list what would stop a project", description=_CHECK_DESCRIPTION)
-    check.add_argument("paths", nargs="+", metavar="path", help="a folder, a .py file or a notebook")
-    check.add_argument("--json", action="store_true", help="print JSON, for scripts")
-    inspect = commands.add_parser("inspect", help="list what a file holds", description=_INSPECT_DESCRIPTION)
-    inspect.add_argument("path", help="a file, a checkpoint's prefix, or a folder with a checkpoint or a SavedModel")
-    inspect.add_argument("--json", action="store_true", help="print JSON, for scripts")
-    if arguments[:1] != ["run"]:
-        return parser.parse_args(arguments), []
-
-    run_options = arguments[1 : 1 + _count_run_options(arguments[1:])]
-    options = parser.parse_args(arguments[:1] + run_options)
-    program = arguments[1 + len(run_options) :]
-    if not program:
-        run.error("name a script, or a module with -m")
-    return options, program
-
-
-def main() -> NoReturn:
-    """Runs the command line."""
-    options, program = _parse_arguments(sys.argv[1:])
+    options, program = parse_arguments(arguments)
     if options.command == "check":
         from graphmill._check.command import check
 
@@ -97,11 +32,18 @@ def main() -> NoReturn:
         os.environ["GRAPHMILL_STRICT"] = "1"
     if options.no_optimize:
         os.environ["GRAPHMILL_OPTIMIZE"] = "0"
-    os.environ["GRAPHMILL_RUN"] = "python2" if options.python2 else "python3"
     if options.check_numerics:
         os.environ["GRAPHMILL_CHECK_NUMERICS"] = "1"
     if options.profile or options.trace:
-        os.environ[program_profile.REQUEST] = options.trace or ""
-    graphmill.install()
-    # Becoming `python` itself leaves nothing to imitate: argv, __main__, encodings, signals and exit codes are its own.
-    os.execv(sys.executable, [sys.executable, *program])
+        os.environ[REQUEST] = options.trace or ""
+    _become_python(program, "python2" if options.python2 else "python3")
+
+
+def main() -> None:
+    """Runs the command line. It never returns."""
+    arguments = sys.argv[1:]
+    # Loading the parser would add a twentieth to a short program's time, and most runs have no option.
+    if len(arguments) > 1 and arguments[0] == "run" and not arguments[1].startswith("-"):
+        _become_python(arguments[1:])
+    else:
+        _obey(arguments)

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 import warnings
-from typing import Any
+
+TYPE_CHECKING = False  # The command starts sooner without `typing`.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class TrapWarning(UserWarning):
