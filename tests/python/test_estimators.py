@@ -123,3 +123,9 @@ def test_a_cluster_is_refused(monkeypatch):
 def test_a_refusal_names_its_cause(action, cause):
     with pytest.raises(ValueError, match=cause):
         action()
+
+
+def test_the_older_cross_also_gives_text():
+    crossed = tf.contrib.layers.sparse_feature_cross([tf.constant([["a", "b"]]), tf.constant([["c"]])])
+    with tf.Session() as session:
+        assert list(session.run(crossed.values)) == [b"a_X_c", b"b_X_c"]

@@ -95,14 +95,20 @@ class EmbeddingColumn(WrappingColumn):
             trainable=self.trainable and trainable,
             collections=collections,
         )
+        return self._started(weights)
+
+    def _started(self, weights: Any) -> Any:
+        """Returns its variable, which now starts from the checkpoint if there is one."""
         if self.ckpt_to_load_from is not None:
             tf.train.init_from_checkpoint(self.ckpt_to_load_from, {self.tensor_name_in_ckpt: weights})
         return weights
 
-    def _get_dense_tensor(self, inputs: LazyBuilder, weight_collections: Any = None, trainable: Any = None) -> Any:
+    def _embedded(self, inputs: LazyBuilder, weights: Any) -> Any:
         ids, id_weights = self.categorical_column._get_sparse_tensors(inputs)
-        weights = self._weights(weight_collections, trainable is not False)
         return tf.nn.safe_embedding_lookup_sparse(weights, ids, id_weights, self.combiner, max_norm=self.max_norm)
+
+    def _get_dense_tensor(self, inputs: LazyBuilder, weight_collections: Any = None, trainable: Any = None) -> Any:
+        return self._embedded(inputs, self._weights(weight_collections, trainable is not False))
 
 
 @dataclass(frozen=True)

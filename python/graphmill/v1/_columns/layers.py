@@ -29,8 +29,12 @@ def _refuse_sequence(column: Any) -> None:
 
 def dense_rows(column: DenseColumn, inputs: LazyBuilder, collections: list[str], trainable: bool) -> Any:
     """Returns a column's floats as a matrix with a row for each example."""
+    return as_rows(column, column._get_dense_tensor(inputs, collections, trainable))
+
+
+def as_rows(column: DenseColumn, tensor: Any) -> Any:
+    """Returns what a column gave as a matrix, after checking it against the column's shape."""
     _refuse_sequence(column)
-    tensor = column._get_dense_tensor(inputs, collections, trainable)
     given, width = tensor.shape[1:].num_elements(), width_of(column)
     if given not in (None, width):
         raise ValueError(

@@ -89,6 +89,25 @@ def _lengths(column: Any, inputs: LazyBuilder) -> Any:
     return tf.maximum(tf.unsorted_segment_max(steps, sparse.indices[:, 0], sparse.dense_shape[0]), 0)
 
 
+def require_sequences(columns: Iterable[Any]) -> None:
+    """Raises ValueError unless each column gives floats for each step."""
+    for column in columns:
+        if not column._is_sequence or isinstance(column, CategoricalColumn):
+            raise ValueError(
+                f"Expected a sequence of numbers, or an embedding or indicator of one, but got {column!r}."
+            )
+
+
+def joined_steps(tensors: Mapping[Any, Any], inputs: LazyBuilder) -> tuple[Any, Any]:
+    """Returns what each column gave, joined to the shape [batch, step, width], and the sequences' lengths."""
+    parts = [tf.reshape(x, [tf.shape(x)[0], tf.shape(x)[1], width_of(column)]) for column, x in tensors.items()]
+    first, *others = (_lengths(column, inputs) for column in tensors)
+    message = "The sequences of all columns must have the same lengths."
+    with tf.control_dependencies([tf.assert_equal(first, other, message=message) for other in others]):
+        lengths = tf.identity(first)
+    return tf.concat(parts, -1), lengths
+
+
 @entry_point
 def sequence_input_layer(
     features: Mapping[str, Any], feature_columns: Iterable[Any], weight_collections: Any = None, trainable: bool = True
@@ -96,21 +115,13 @@ def sequence_input_layer(
     """Returns the columns joined to the shape [batch, step, width], and the lengths, on which they must agree."""
     columns, inputs = ordered_columns(feature_columns), LazyBuilder(features)
     collections = list({*(weight_collections or []), tf.GraphKeys.GLOBAL_VARIABLES})
-    outputs, lengths = [], []
+    require_sequences(columns)
+    tensors = {}
     with tf.variable_scope(None, "sequence_input_layer"):
         for column in columns:
-            if not column._is_sequence or isinstance(column, CategoricalColumn):
-                raise ValueError(
-                    f"Expected a sequence of numbers, or an embedding or indicator of a sequence, but got {column!r}."
-                )
             with tf.variable_scope(None, column._var_scope_name):
-                steps = column._get_dense_tensor(inputs, collections, trainable)
-                outputs.append(tf.reshape(steps, [tf.shape(steps)[0], tf.shape(steps)[1], width_of(column)]))
-                lengths.append(_lengths(column, inputs))
-        message = "The sequences of all columns must have the same lengths."
-        with tf.control_dependencies([tf.assert_equal(lengths[0], other, message=message) for other in lengths[1:]]):
-            agreed = tf.identity(lengths[0])
-        return tf.concat(outputs, -1), agreed
+                tensors[column] = column._get_dense_tensor(inputs, collections, trainable)
+        return joined_steps(tensors, inputs)
 
 
 def sequence_numeric_column(

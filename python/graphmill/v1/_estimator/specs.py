@@ -49,13 +49,20 @@ def _scalar_loss(loss: Any) -> Any:
     return loss if loss.shape.ndims == 0 else tf.reshape(loss, [])
 
 
+def _keras_value_and_update(name: str, metric: Any) -> tuple[Any, Any]:
+    initializers = [weight.initializer for weight in metric.weights]
+    users = [op for weight in metric.weights for op in weight.handle.consumers()]
+    updates = [op for op in users if op.type.startswith("Assign") and op not in initializers]
+    if not updates:
+        raise ValueError(f"Call update_state on the metric '{name}' before it goes into eval_metric_ops.")
+    for weight in metric.weights:
+        tf.add_to_collection(tf.GraphKeys.LOCAL_VARIABLES, weight)
+    return metric.result(), tf.group(updates)
+
+
 def _value_and_update(name: str, metric: Any) -> tuple[Any, Any]:
-    if hasattr(metric, "result") and hasattr(metric, "updates"):
-        if not metric.updates:
-            raise ValueError(f"Call update_state on the metric '{name}' before it goes into eval_metric_ops.")
-        for variable in metric.variables:
-            tf.add_to_collection(tf.GraphKeys.LOCAL_VARIABLES, variable)
-        return metric.result(), tf.group(metric.updates)
+    if hasattr(metric, "update_state"):
+        return _keras_value_and_update(name, metric)
     if not isinstance(metric, tuple) or len(metric) != 2:
         raise TypeError(
             f"The metric '{name}' must be a (value, update_op) tuple, as tf.metrics.mean returns, but is {metric!r}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import namedtuple
 from typing import Any, Callable
 
@@ -188,10 +189,15 @@ class TPUEstimator(Estimator):
 
     def _params_for(self, mode: str) -> Any:
         params = self.params
-        if self._batch_sizes[mode] is not None:
+        if self._batch_sizes.get(mode) is not None:
             _put(params, _BATCH_SIZE, self._batch_sizes[mode])
         _put(params, "use_tpu", False)
         return params
+
+    def _build_serving(self, receiver_fn: Callable[[], Any]) -> tuple[Any, EstimatorSpec]:
+        unbatched = copy.copy(self)
+        unbatched._batch_sizes = {}
+        return Estimator._build_serving(unbatched, receiver_fn)
 
     def _call_input_fn(self, input_fn: Callable[..., Any], mode: str) -> Any:
         if "params" not in argument_names(input_fn):

@@ -104,6 +104,12 @@ for schedule in (None, "continuous_train_and_eval"):
     folder = os.path.dirname(exports[0])
     probe.value("experiment %s" % schedule, [results, folder, len(os.listdir(folder))])
 probe.value("exported", tf.contrib.predictor.from_saved_model(exports[0])({"x": xs[:2]}))
+experiment = experiment_fn("by_hand")
+probe.value("test", experiment.test())
+probe.value("by hand", [experiment.train().get_variable_value("w"), experiment.evaluate(0), experiment.local_run()[0]])
+experiment.reset_export_strategies(learn.ExportStrategy("note", lambda estimator, path: os.makedirs(path) or path))
+experiment.continuous_eval(0, 0)
+probe.value("folders", [os.path.isdir("by_hand/" + name) for name in ("eval_continuous", "export/note")])
 config = learn.RunConfig(save_checkpoints_steps=1)
 diverging = learn.Estimator(model_fn, config=config, params={"rate": 2.0})
 monitor = learn.monitors.ValidationMonitor(input_fn=rows, eval_steps=1, every_n_steps=2, early_stopping_rounds=3,

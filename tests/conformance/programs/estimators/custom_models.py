@@ -137,7 +137,7 @@ def note(tensor):
 
 
 def tpu_model(features, labels, mode, params):
-    seen.append([params["batch_size"], params["use_tpu"], params["mine"]])
+    seen.append([params.get("batch_size"), params["use_tpu"], params["mine"]])
     spec = model_fn(features, labels, mode, {})
     if mode == E.ModeKeys.PREDICT:
         return tf.contrib.tpu.TPUEstimatorSpec(mode, spec.predictions)
@@ -148,9 +148,23 @@ def tpu_model(features, labels, mode, params):
 
 tpu_config = tf.contrib.tpu.RunConfig(cluster=None, master=None, model_dir="tpu", tpu_config=tf.contrib.tpu.TPUConfig(
     100, 8, per_host_input_for_training=tf.contrib.tpu.InputPipelineConfig.PER_HOST_V2))
-tpu = tf.contrib.tpu.TPUEstimator(tpu_model, None, tpu_config, {"mine": 1}, False, 3, 5, 7)
-tpu.train(tpu_input, max_steps=2)
+tpu = tf.contrib.tpu.TPUEstimator(tpu_model, None, tpu_config, {"mine": 1}, False, 3, 5, 7, export_to_tpu=False)
+tpu.train(tpu_input, max_steps=2).export_saved_model("from_tpu", raw)
 probe.value("TPUEstimator", [tpu.evaluate(tpu_input), list(tpu.predict(tpu_input))[-1], seen])
+
+
+def lone_tensor():
+    points = tf.placeholder(tf.float32, [None, 2])
+    return E.export.TensorServingInputReceiver(2 * points, points)
+
+
+def logit_model(features, mode, config):
+    logits = E.experimental.call_logit_fn(lambda features: features + 1, features, mode, {}, config)
+    return E.EstimatorSpec(mode, logits)
+
+
+path = E.Estimator(logit_model, "first").export_savedmodel("lone", lone_tensor)
+probe.value("lone tensor", tf.contrib.predictor.from_saved_model(path)({"input": xs[:1]}))
 
 outside = tf.constant(1.0)
 for name, action in {
