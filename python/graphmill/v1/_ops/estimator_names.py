@@ -88,6 +88,7 @@ _NAMES = [
     ("_estimator.learn.experiment", "run", ("contrib.learn.learn_runner",)),
     ("_loops.step_hooks", "NanLossDuringTrainingError", _LEARN),
     ("_checkpoints.vocabularies", "VocabInfo", _ESTIMATOR),
+    ("_loops.tracing", "ProfilerHook", _ESTIMATOR),
     ("_loops.hook", "SecondOrStepTimer SessionRunArgs SessionRunContext SessionRunHook SessionRunValues", _ESTIMATOR),
     ("_loops.step_hooks", "FeedFnHook FinalOpsHook GlobalStepWaiterHook LoggingTensorHook", _ESTIMATOR),
     ("_loops.step_hooks", "NanLossDuringTrainingError NanTensorHook StopAtStepHook", _ESTIMATOR),
