@@ -55,7 +55,9 @@ def test_a_wrong_dtype_is_named_with_its_cure():
     def spread(x):
         return np.float64(x.std())
 
-    with pytest.raises(tf.errors.InvalidArgumentError, match=r"spread returned float64 but Tout says float32.*astype"):
+    with pytest.raises(
+        tf.errors.InvalidArgumentError, match=r"spread returned float64 but Tout says float32(?s:.*)astype"
+    ):
         tf.Session().run(tf.py_func(spread, [tf.ones([4])], tf.float32))
 
 
