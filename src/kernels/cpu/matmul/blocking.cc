@@ -40,7 +40,7 @@ void choose_block_of_b(Blocking& plan, const Steps& steps, Extents extents, bool
   int64_t block_bytes = kThirdCacheBytes;
   if (!plan.packs_b) {
     most_depth = columns > plan.panel_columns && b_size > kBlockBytes / size ? kStreamedDepth : most_depth;
-  } else if (rows <= kFewRows) {
+  } else if (rows <= std::min(kFewRows, depth)) {  // With more rows than depth, c outweighs b, and is written by rows.
     // From a cache, each panel is packed just before its use. From memory, longer runs pay.
     block_bytes = comes_from_memory ? kBlockBytes / 2 : 0;
     plan.looks_ahead = comes_from_memory && rows >= kLookaheadRows && (has_rows || steps.b_depth == size);
