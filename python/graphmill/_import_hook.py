@@ -13,7 +13,7 @@ from graphmill._tracebacks import hide_own_frames
 from graphmill._warnings import apply_strictness
 
 _API = "graphmill.v1"
-_PACKAGES = {"tensorflow": _API, "tensorflow_probability": f"{_API}._probability"}
+_PACKAGES = {"tensorflow": _API, "tensorflow_probability": f"{_API}._probability", "keras": f"{_API}.keras"}
 _TOOL_MAIN = os.path.join(os.path.dirname(__file__), "_tool_main.py")
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
 
@@ -37,7 +37,7 @@ def _explain_absence(name: str) -> None:
 
 
 class TensorFlowFinder:
-    """Finds and loads `tensorflow`, `tensorflow_probability` and everything below them."""
+    """Finds and loads `tensorflow`, `tensorflow_probability`, `keras` and everything below them."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None

@@ -35,27 +35,35 @@ def default_layer_name(layer: object) -> str:
     return f"private{name}" if name.startswith("_") else name
 
 
+def layer_name_uses() -> collections.Counter[str]:
+    """Returns how often each stem has named a layer in the default graph."""
+    return graph_state(get_default_graph(), "__layer_names", collections.Counter)
+
+
 def numbered_layer_name(stem: str, first: int = 0) -> str:
     """Appends to `stem` a number that starts at `first` in each graph and grows at each use. A 0 is left out."""
-    uses: collections.Counter[str] = graph_state(get_default_graph(), "__layer_names", collections.Counter)
+    uses = layer_name_uses()
     number = first + uses[stem]
     uses[stem] += 1
     return f"{stem}_{number}" if number else stem
 
 
-def _without_repeats(items: Iterable[Any]) -> list[Any]:
+def without_repeats(items: Iterable[Any]) -> list[Any]:
+    """Returns each object once, in order."""
     return list({id(item): item for item in items}.values())
 
 
-def _held_in(value: Any) -> Iterator[Any]:
+def held_in(value: Any) -> Iterator[Any]:
+    """Yields what lies in nested lists, tuples and dicts."""
     if isinstance(value, (dict, list, tuple)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _held_in(item)
+            yield from held_in(item)
     else:
         yield value
 
 
-def _as_list(values: Any) -> list[Any]:
+def as_list(values: Any) -> list[Any]:
+    """Returns the items of a list or tuple, or else the one value, in a new list."""
     return list(values) if isinstance(values, (list, tuple)) else [values]
 
 
@@ -111,17 +119,17 @@ class BaseLayer:
     @property
     def trainable_weights(self) -> list[Any]:
         """The variables that training should change, with those of nested layers."""
-        return _without_repeats(self._weights_by_role()[0])
+        return without_repeats(self._weights_by_role()[0])
 
     @property
     def non_trainable_weights(self) -> list[Any]:
         """The other variables, with those of nested layers."""
-        return _without_repeats(self._weights_by_role()[1])
+        return without_repeats(self._weights_by_role()[1])
 
     @property
     def weights(self) -> list[Any]:
         """All variables, the trainable ones first."""
-        return _without_repeats(self.trainable_weights + self.non_trainable_weights)
+        return without_repeats(self.trainable_weights + self.non_trainable_weights)
 
     variables = weights
     trainable_variables = trainable_weights
@@ -159,7 +167,7 @@ class BaseLayer:
             check_inputs(self.name, self.input_spec, inputs)
             with name_scope(self._name_scope()):
                 self._build_once(inputs)
-                outputs = self.call(inputs, *args, **kwargs)
+                outputs = self._finished(inputs, self.call(inputs, *args, **kwargs))
                 self._penalise_activity(outputs)
         return outputs
 
@@ -215,13 +223,13 @@ class BaseLayer:
 
     def add_update(self, updates: Any, inputs: Any = None) -> None:
         """Adds an op, a function that builds one, or a list of those, to `updates`. A frozen layer drops them."""
-        if self.trainable:
-            built = (update() if callable(update) else update for update in _as_list(updates))
+        if self._keeps_updates():
+            built = (update() if callable(update) else update for update in as_list(updates))
             self._updates += [getattr(update, "op", update) for update in built]
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:
         """Adds a tensor, a function that builds one, or a list of those, to `losses`."""
-        built = (loss() if callable(loss) else loss for loss in _as_list(losses))
+        built = (loss() if callable(loss) else loss for loss in as_list(losses))
         self._losses += [tf.convert_to_tensor(loss) for loss in built if loss is not None]
 
     def count_params(self) -> int:
@@ -232,7 +240,7 @@ class BaseLayer:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> BaseLayer:
         # A copy lives in the same graph, so it shares whatever belongs to that graph.
-        for value in _held_in(vars(self)):
+        for value in held_in(vars(self)):
             if isinstance(value, (Graph, Tensor, Variable, PartitionedVariable, VariableScope, tf.Operation)):
                 memo[id(value)] = value
         twin = memo[id(self)] = copy.copy(self)
@@ -241,6 +249,15 @@ class BaseLayer:
 
     def _name_scope(self) -> str:
         return self.name
+
+    def _finished(self, inputs: Any, outputs: Any) -> Any:
+        return outputs
+
+    def _keeps_updates(self) -> bool:
+        return self.trainable
+
+    def _shape_for_build(self, tensor: Any) -> Any:
+        return tensor.shape
 
     def _provide_variable(self, **request: Any) -> tuple[Any, bool]:
         """Returns the variable for these arguments of `get_variable`, and whether it has just been made."""
@@ -260,7 +277,7 @@ class BaseLayer:
         if self._dtype is None and leaves and hasattr(leaves[0], "dtype"):
             self._dtype = dtypes.as_dtype(leaves[0].dtype).base_dtype.name
         have_shapes = all(hasattr(leaf, "shape") for leaf in leaves)
-        self.build(nest.map_structure(lambda leaf: leaf.shape, inputs) if have_shapes else None)
+        self.build(nest.map_structure(self._shape_for_build, inputs) if have_shapes else None)
         self.built = True
 
     def _penalise_activity(self, outputs: Any) -> None:
@@ -274,7 +291,7 @@ class BaseLayer:
 
     def _parts(self) -> Iterable[Any]:
         """Returns the values among which the nested layers, and variables made without `add_weight`, are sought."""
-        return _held_in(vars(self))
+        return held_in(vars(self))
 
     def _checkpoint_children(self) -> Iterator[tuple[str, Any]]:
         """Yields what a tf.train.Checkpoint may follow, under TensorFlow's names. The first name of a weight counts."""
@@ -285,7 +302,7 @@ class BaseLayer:
     def _nested_layers(self) -> list[BaseLayer]:
         held = (value for value in self._parts() if isinstance(value, BaseLayer) and value is not self)
         # Cells that define their own __call__ often skip the base's __init__, and then keep no books.
-        return _without_repeats(layer for layer in held if hasattr(layer, "_updates"))
+        return without_repeats(layer for layer in held if hasattr(layer, "_updates"))
 
     def _weights_by_role(self) -> tuple[list[Any], list[Any]]:
         trained, fixed = list(self._trainable_weights), list(self._non_trainable_weights)

@@ -9,13 +9,14 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._layers.arguments import Layout, Sizes, as_data_format, as_padding, as_sizes, known_size
+from graphmill.v1._layers.base import BaseLayer
 from graphmill.v1._layers.identifiers import ZEROS, FunctionOrName, as_activation
 from graphmill.v1._layers.input_spec import InputSpec
 from graphmill.v1._layers.layer import Layer, apply_layer
 from graphmill.v1._variables.store import Constraint, Reuse
 
 
-class Convolution(Layer):
+class Convolution(BaseLayer):
     """Slides `filters` kernels over an input with `rank` spatial axes, then adds a bias and applies an activation."""
 
     rank: int
@@ -99,21 +100,21 @@ class Convolution(Layer):
 
 
 @export("layers.Conv1D", "python.layers.convolutional.Conv1D")
-class Conv1D(Convolution):
+class Conv1D(Convolution, Layer):
     """A convolution over sequences."""
 
     rank = 1
 
 
 @export("layers.Conv2D", "python.layers.convolutional.Conv2D")
-class Conv2D(Convolution):
+class Conv2D(Convolution, Layer):
     """A convolution over images."""
 
     rank = 2
 
 
 @export("layers.Conv3D", "python.layers.convolutional.Conv3D")
-class Conv3D(Convolution):
+class Conv3D(Convolution, Layer):
     """A convolution over volumes."""
 
     rank = 3

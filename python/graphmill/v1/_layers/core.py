@@ -9,6 +9,7 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
 from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._layers.arguments import as_data_format, known_size
+from graphmill.v1._layers.base import BaseLayer
 from graphmill.v1._layers.decisions import smart_cond
 from graphmill.v1._layers.identifiers import ZEROS, FunctionOrName, as_activation
 from graphmill.v1._layers.input_spec import InputSpec
@@ -16,8 +17,7 @@ from graphmill.v1._layers.layer import Layer, apply_layer
 from graphmill.v1._variables.store import Constraint, Reuse
 
 
-@export("layers.Dense", "python.layers.core.Dense", "python.layers.core.FullyConnected")
-class Dense(Layer):
+class BaseDense(BaseLayer):
     """Computes `activation(inputs @ kernel + bias)` along the last axis."""
 
     def __init__(
@@ -76,6 +76,11 @@ class Dense(Layer):
         return as_shape(input_shape).with_rank_at_least(2)[:-1].concatenate([self.units])
 
 
+@export("layers.Dense", "python.layers.core.Dense", "python.layers.core.FullyConnected")
+class Dense(BaseDense, Layer):
+    """A fully connected layer whose variables come from a variable scope."""
+
+
 @export("layers.dense", "python.layers.core.dense", "python.layers.core.fully_connected")
 def dense(
     inputs: TensorLike,
@@ -97,8 +102,7 @@ def dense(
     return apply_layer(Dense, **locals())
 
 
-@export("layers.Dropout", "python.layers.core.Dropout")
-class Dropout(Layer):
+class BaseDropout(BaseLayer):
     """While training, zeroes the share `rate` of its input and scales up the rest."""
 
     def __init__(
@@ -132,6 +136,11 @@ class Dropout(Layer):
         return [tf.shape(inputs)[axis] if size is None else size for axis, size in enumerate(self.noise_shape)]
 
 
+@export("layers.Dropout", "python.layers.core.Dropout")
+class Dropout(BaseDropout, Layer):
+    """Dropout that is off unless `training` says otherwise."""
+
+
 @export("layers.dropout", "python.layers.core.dropout")
 def dropout(
     inputs: TensorLike,
@@ -145,8 +154,7 @@ def dropout(
     return Dropout(rate, noise_shape, seed, name)(inputs, training=training)
 
 
-@export("layers.Flatten", "python.layers.core.Flatten")
-class Flatten(Layer):
+class BaseFlatten(BaseLayer):
     """Joins all axes but the first. Channels that come first are moved to the end beforehand."""
 
     def __init__(self, data_format: str | None = None, **kwargs: Any) -> None:
@@ -170,6 +178,11 @@ class Flatten(Layer):
         """Returns the batch size and the product of the other sizes."""
         shape = as_shape(input_shape)
         return TensorShape([shape[0], shape[1:].num_elements()])
+
+
+@export("layers.Flatten", "python.layers.core.Flatten")
+class Flatten(BaseFlatten, Layer):
+    """Gives one row for each item of the batch."""
 
 
 @export("layers.flatten", "python.layers.core.flatten")

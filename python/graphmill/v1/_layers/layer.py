@@ -68,6 +68,7 @@ class Layer(BaseLayer):
     @entry_point
     def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """Returns the layer's output. At the first call, the keyword `scope` chooses its variable scope."""
+        known_updates = len(self._updates)
         with graph_of(nest.flatten(inputs)).as_default():
             self._set_scope(kwargs.pop("scope", None))
             with self._own_variable_scope() as scope:
@@ -75,6 +76,10 @@ class Layer(BaseLayer):
                     kwargs["scope"] = scope
                 outputs = super().__call__(inputs, *args, **kwargs)
         _add_new_to_collection(GraphKeys.UPDATE_OPS, self.updates)
+        if any(hasattr(leaf, "_keras_history") for leaf in nest.flatten(inputs)):
+            from graphmill.v1._keras.engine.calls import adopt_call
+
+            adopt_call(self, inputs, args, kwargs, outputs, self._updates[known_updates:])
         return outputs
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:

@@ -10,6 +10,7 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
 from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._layers.arguments import known_size, sizes_of
+from graphmill.v1._layers.base import BaseLayer
 from graphmill.v1._layers.decisions import known_truth, smart_cond
 from graphmill.v1._layers.identifiers import ONES, ZEROS, FunctionOrName
 from graphmill.v1._layers.input_spec import InputSpec
@@ -55,11 +56,10 @@ def _preceded_by(factor: Any, shift: Any, scale: Any, offset: Any) -> tuple[Any,
     return factor, shift if offset is None else shift + offset
 
 
-@export("layers.BatchNormalization", "python.layers.normalization.BatchNormalization")
-class BatchNormalization(Layer):
+class BaseBatchNormalization(BaseLayer):
     """Normalizes over every axis but `axis`: by the batch's statistics while training, and else by moving averages.
 
-    The averages change only when the layer's updates, which join UPDATE_OPS, are run.
+    The averages change only when the layer's updates are run.
     """
 
     def __init__(
@@ -102,6 +102,8 @@ class BatchNormalization(Layer):
         self.beta_constraint = beta_constraint
         self.gamma_constraint = gamma_constraint
         self.renorm = renorm
+        self.renorm_clipping = renorm_clipping
+        self.renorm_momentum = renorm_momentum
         self.fused = fused
         self.virtual_batch_size = virtual_batch_size
         self.adjustment = adjustment
@@ -174,7 +176,7 @@ class BatchNormalization(Layer):
         return axes
 
     def _track(self, mean: Any, variance: Any, training: Any) -> None:
-        if known_truth(training) is not False and self.trainable:
+        if known_truth(training) is not False and self._keeps_updates():
             self.add_update(update_while_training(training, self.moving_mean, mean, self.momentum))
             self.add_update(update_while_training(training, self.moving_variance, variance, self.momentum))
 
@@ -217,6 +219,11 @@ class BatchNormalization(Layer):
 
 def _only_while(training: Any, factor: Any, shift: Any) -> Any:
     return smart_cond(training, lambda: (factor, shift), lambda: (tf.ones_like(factor), tf.zeros_like(shift)))
+
+
+@export("layers.BatchNormalization", "python.layers.normalization.BatchNormalization")
+class BatchNormalization(BaseBatchNormalization, Layer):
+    """Batch normalization whose updates join UPDATE_OPS."""
 
 
 @export("layers.batch_normalization", "python.layers.normalization.batch_normalization")

@@ -10,11 +10,12 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework.tensor_shape import TensorShape
 from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._layers.arguments import Layout, Sizes, as_data_format, as_padding, as_sizes
+from graphmill.v1._layers.base import BaseLayer
 from graphmill.v1._layers.input_spec import InputSpec
 from graphmill.v1._layers.layer import Layer
 
 
-class Pooling(Layer):
+class Pooling(BaseLayer):
     """Reduces each window of an input with `rank` spatial axes to its largest or its mean value."""
 
     rank: int
@@ -62,7 +63,7 @@ class Pooling(Layer):
 
 
 @export("layers.AveragePooling1D", "python.layers.pooling.AveragePooling1D")
-class AveragePooling1D(Pooling):
+class AveragePooling1D(Pooling, Layer):
     """Takes the mean of each window of sequences."""
 
     rank = 1
@@ -70,7 +71,7 @@ class AveragePooling1D(Pooling):
 
 
 @export("layers.AveragePooling2D", "python.layers.pooling.AveragePooling2D")
-class AveragePooling2D(Pooling):
+class AveragePooling2D(Pooling, Layer):
     """Takes the mean of each window of images."""
 
     rank = 2
@@ -78,7 +79,7 @@ class AveragePooling2D(Pooling):
 
 
 @export("layers.AveragePooling3D", "python.layers.pooling.AveragePooling3D")
-class AveragePooling3D(Pooling):
+class AveragePooling3D(Pooling, Layer):
     """Takes the mean of each window of volumes."""
 
     rank = 3
@@ -86,7 +87,7 @@ class AveragePooling3D(Pooling):
 
 
 @export("layers.MaxPooling1D", "python.layers.pooling.MaxPooling1D")
-class MaxPooling1D(Pooling):
+class MaxPooling1D(Pooling, Layer):
     """Takes the largest value of each window of sequences."""
 
     rank = 1
@@ -94,7 +95,7 @@ class MaxPooling1D(Pooling):
 
 
 @export("layers.MaxPooling2D", "python.layers.pooling.MaxPooling2D")
-class MaxPooling2D(Pooling):
+class MaxPooling2D(Pooling, Layer):
     """Takes the largest value of each window of images."""
 
     rank = 2
@@ -102,7 +103,7 @@ class MaxPooling2D(Pooling):
 
 
 @export("layers.MaxPooling3D", "python.layers.pooling.MaxPooling3D")
-class MaxPooling3D(Pooling):
+class MaxPooling3D(Pooling, Layer):
     """Takes the largest value of each window of volumes."""
 
     rank = 3

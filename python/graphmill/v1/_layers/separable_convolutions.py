@@ -10,7 +10,7 @@ from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._layers.arguments import Layout, Sizes
 from graphmill.v1._layers.convolutions import Convolution
 from graphmill.v1._layers.identifiers import ZEROS, FunctionOrName
-from graphmill.v1._layers.layer import apply_layer
+from graphmill.v1._layers.layer import Layer, apply_layer
 from graphmill.v1._variables.store import Constraint, Reuse
 
 
@@ -73,14 +73,20 @@ class SeparableConvolution(Convolution):
         self.depthwise_kernel = self._add_configured_weight("depthwise_kernel", depthwise_shape, "depthwise")
         self.pointwise_kernel = self._add_configured_weight("pointwise_kernel", pointwise_shape, "pointwise")
 
-
-@export("layers.SeparableConv1D", "python.layers.convolutional.SeparableConv1D")
-class SeparableConv1D(SeparableConvolution):
-    """A separable convolution over sequences."""
-
-    rank = 1
-
     def _convolve(self, inputs: Any, padding: str) -> Any:
+        if self.rank == 1:
+            return self._convolve_sequences(inputs, padding)
+        return tf.nn.separable_conv2d(
+            inputs,
+            self.depthwise_kernel,
+            self.pointwise_kernel,
+            self._layout.arrange(1, self.strides, 1),
+            padding,
+            rate=self.dilation_rate,
+            data_format=self._layout.op_format,
+        )
+
+    def _convolve_sequences(self, inputs: Any, padding: str) -> Any:
         # A sequence is an image that is one row high.
         image = Layout(self.data_format, 2)
         height_axis = image.spatial_axes[0]
@@ -96,22 +102,18 @@ class SeparableConv1D(SeparableConvolution):
         return tf.squeeze(outputs, [height_axis])
 
 
+@export("layers.SeparableConv1D", "python.layers.convolutional.SeparableConv1D")
+class SeparableConv1D(SeparableConvolution, Layer):
+    """A separable convolution over sequences."""
+
+    rank = 1
+
+
 @export("layers.SeparableConv2D", "python.layers.convolutional.SeparableConv2D")
-class SeparableConv2D(SeparableConvolution):
+class SeparableConv2D(SeparableConvolution, Layer):
     """A separable convolution over images."""
 
     rank = 2
-
-    def _convolve(self, inputs: Any, padding: str) -> Any:
-        return tf.nn.separable_conv2d(
-            inputs,
-            self.depthwise_kernel,
-            self.pointwise_kernel,
-            self._layout.arrange(1, self.strides, 1),
-            padding,
-            rate=self.dilation_rate,
-            data_format=self._layout.op_format,
-        )
 
 
 @export("layers.separable_conv1d", "python.layers.convolutional.separable_conv1d")

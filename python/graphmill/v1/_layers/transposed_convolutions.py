@@ -12,7 +12,7 @@ from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._layers.arguments import Sizes, sizes_of
 from graphmill.v1._layers.convolutions import Convolution
 from graphmill.v1._layers.identifiers import ZEROS, FunctionOrName
-from graphmill.v1._layers.layer import apply_layer
+from graphmill.v1._layers.layer import Layer, apply_layer
 from graphmill.v1._variables.store import Constraint, Reuse
 
 
@@ -84,14 +84,14 @@ class TransposedConvolution(Convolution):
 
 
 @export("layers.Conv2DTranspose", "python.layers.convolutional.Conv2DTranspose")
-class Conv2DTranspose(TransposedConvolution):
+class Conv2DTranspose(TransposedConvolution, Layer):
     """A transposed convolution over images."""
 
     rank = 2
 
 
 @export("layers.Conv3DTranspose", "python.layers.convolutional.Conv3DTranspose")
-class Conv3DTranspose(TransposedConvolution):
+class Conv3DTranspose(TransposedConvolution, Layer):
     """A transposed convolution over volumes."""
 
     rank = 3

@@ -11,7 +11,7 @@ from graphmill.v1._layers.core import Dropout, Flatten
 from graphmill.v1._layers.identifiers import ZEROS
 from graphmill.v1._layers.input_spec import check_inputs
 from graphmill.v1._layers.layer import Layer
-from graphmill.v1._layers.pooling import AveragePooling2D, AveragePooling3D, MaxPooling2D, MaxPooling3D, Pooling
+from graphmill.v1._layers.pooling import AveragePooling2D, AveragePooling3D, MaxPooling2D, MaxPooling3D
 from graphmill.v1._slim.arg_scopes import add_arg_scope
 from graphmill.v1._slim.names import layers_export
 from graphmill.v1._slim.outputs import (
@@ -27,7 +27,7 @@ from graphmill.v1._variables.store import Reuse
 
 
 def _pool(
-    layer_class: type[Pooling],
+    layer_class: Callable[..., Layer],
     default_scope: str,
     inputs: Any,
     kernel_size: Sizes,

@@ -1,0 +1,1 @@
+"""keras.backend: its settings, its session, and its names for ops."""

@@ -1,0 +1,1 @@
+"""Layers, and the graphs of layers that make up models."""

@@ -1,0 +1,1 @@
+"""Compiling and fitting models: losses, metrics, optimizers, callbacks and the loops."""

@@ -1,0 +1,1 @@
+"""keras.utils and keras.preprocessing."""
