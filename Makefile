@@ -38,6 +38,10 @@ interop: build
 	$(BIN)/graphmill run tests/interop/exchange.py read build/interop/ours
 	"$(REFERENCE)" tests/interop/exchange.py write build/interop/theirs
 	$(BIN)/graphmill run tests/interop/exchange.py read build/interop/theirs
+	$(BIN)/graphmill run tests/interop/keras_files.py write build/interop/ours
+	"$(REFERENCE)" tests/interop/keras_files.py read build/interop/ours
+	"$(REFERENCE)" tests/interop/keras_files.py write build/interop/theirs
+	$(BIN)/graphmill run tests/interop/keras_files.py read build/interop/theirs
 	$(BIN)/graphmill run tests/interop/op_signatures.py write build/interop/ops.pb
 	"$(REFERENCE)" tests/interop/op_signatures.py read build/interop/ops.pb
 

@@ -18,7 +18,9 @@ _MODULES = {
     "engine.saving engine.sequential engine.topology engine.training",
     ("utils",): "utils.data_utils utils.generic_utils utils.layer_utils utils.np_utils",
     ("backend",): "backend.common backend.tensorflow_backend",
+    ("models",): "saving saving.hdf5_format",
     ("losses",): "objectives",
+    ("initializers",): "initializations",
 }
 
 
@@ -49,6 +51,10 @@ def _publish() -> None:
     for sources, modules in _MODULES.items():
         for module in modules.split():
             alias_namespace(f"keras.{module}", *(f"keras.{source}" for source in sources))
+    # What `from keras.layers import *` brings along, and programs rely on.
+    for module in ("activations", "constraints", "initializers", "regularizers"):
+        export_value(namespace(f"keras.{module}"), f"keras.layers.{module}")
+    export_value(namespace("keras.backend"), "keras.layers.K")
     export_value(namespace("keras"), "keras.api.keras", "keras.python.keras")  # As under tf.contrib.keras.
 
 

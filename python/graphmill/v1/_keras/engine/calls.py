@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from graphmill import v1 as tf
 from graphmill.v1._framework import nest
+from graphmill.v1._keras.backend.session import track
 
 
 class History(NamedTuple):
@@ -116,6 +117,7 @@ def record_effect(layer: Any, kind: str, value: Any) -> None:
 
 def adopt_call(layer: Any, inputs: Any, args: Any, arguments: Any, outputs: Any, updates: Sequence[Any]) -> None:
     """Makes a finished call of one of tf.layers' classes part of the graph of Keras' layers."""
+    track(layer.weights)
     node = Node(layer, inputs, args, arguments)
     with inside([*open_calls(), node]):
         for update in updates:

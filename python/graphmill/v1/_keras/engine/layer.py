@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from graphmill import v1 as tf
 from graphmill.v1._framework import nest
 from graphmill.v1._framework.tracebacks import entry_point
-from graphmill.v1._keras.backend.session import batch_get_value
+from graphmill.v1._keras.backend.session import batch_get_value, track
 from graphmill.v1._keras.backend.settings import floatx
 from graphmill.v1._keras.backend.shapes import int_shape
 from graphmill.v1._keras.engine.calls import Effect, Node, inside, nodes_of, open_calls, record_effect, tensors_in
@@ -265,6 +265,8 @@ class Layer(BaseLayer, Connections):
         return is_standalone() and not type(self).compute_output_shape.__module__.startswith("graphmill.")
 
     def _after_call(self) -> None:
+        if not open_calls():
+            track(weight for weight in self.weights if isinstance(weight, tf.Variable))  # Whoever made them.
         if self._initial_weights is not None:
             weights, self._initial_weights = self._initial_weights, None
             self.set_weights(weights)

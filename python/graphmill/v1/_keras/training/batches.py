@@ -16,6 +16,7 @@ import numpy as np
 from graphmill import v1 as tf
 from graphmill.v1._framework import nest
 from graphmill.v1._keras.backend.session import session_for
+from graphmill.v1._keras.names import is_standalone
 from graphmill.v1._keras.training.arrays import input_arrays, sample_count, training_arrays
 from graphmill.v1._keras.training.steps import fed_inputs
 from graphmill.v1._keras.utilities.sequences import Sequence
@@ -65,7 +66,7 @@ class ArrayBatches(Batches):
             return iter(random.sample(slices, len(slices)))
         if not self._shuffle:
             return iter(slices)
-        self._order = np.random.permutation(self._order)
+        self._order = np.random.permutation(self._order if is_standalone() else self._count)
         return (self._order[rows] for rows in slices)
 
     def __iter__(self) -> Iterator[list[Any]]:
