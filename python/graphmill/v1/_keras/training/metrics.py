@@ -94,7 +94,10 @@ class Mean(Metric):
     def update_state(self, values: Any, sample_weight: Any = None) -> Any:
         """Returns an op that counts these values."""
         products, weights = weighted(tf.cast(values, self.dtype), 1 if sample_weight is None else sample_weight)
-        return tf.group(self.total.assign_add(tf.reduce_sum(products)), self.count.assign_add(tf.reduce_sum(weights)))
+        # Otherwise weights of a known shape would be counted even in the run that finds the input's end.
+        with tf.control_dependencies([products]):
+            counted = self.count.assign_add(tf.reduce_sum(weights))
+        return tf.group(self.total.assign_add(tf.reduce_sum(products)), counted)
 
     def result(self) -> Any:
         """Returns the mean so far, or 0."""
