@@ -15,8 +15,9 @@ Python's own options, such as -u or -W, go before the script."""
 
 _RUN_EPILOG = """\
 environment:
-  GRAPHMILL_CHECK_NUMERICS=1  does what --check-numerics does
-  GRAPHMILL_TRACEBACK=full    also shows graphmill's own frames in a traceback"""
+  GRAPHMILL_CHECK_NUMERICS=1      does what --check-numerics does
+  GRAPHMILL_INSTRUCTION_SET=AVX2  uses these vector instructions, not the processor's best
+  GRAPHMILL_TRACEBACK=full        also shows graphmill's own frames in a traceback"""
 
 _INSPECT_DESCRIPTION = """\
 Lists what a checkpoint, graph file, MetaGraph, SavedModel, record file or event file holds. It runs none of it."""

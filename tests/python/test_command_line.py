@@ -7,6 +7,7 @@ import textwrap
 import pytest
 
 import graphmill
+from graphmill import _core
 
 GRAPHMILL = [sys.executable, "-m", "graphmill"]
 
@@ -93,6 +94,12 @@ def test_no_optimize_reaches_the_program():
     source = "import os; print(os.environ.get('GRAPHMILL_OPTIMIZE'))"
     assert output_of(run(source)) == "None\n"
     assert output_of(run(source, options=["--no-optimize"])) == "0\n"
+
+
+def test_an_unknown_instruction_set_is_refused_with_the_known_ones(monkeypatch):
+    monkeypatch.setenv("GRAPHMILL_INSTRUCTION_SET", "MMX")
+    known = ", ".join(_core.instruction_sets())
+    assert f"no instruction set named 'MMX'. It has {known}." in run("import tensorflow").stderr
 
 
 def test_ctrl_c_raises_keyboard_interrupt():

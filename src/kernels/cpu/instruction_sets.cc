@@ -35,7 +35,11 @@ void use_instruction_set(const std::string& name) {
       return;
     }
   }
-  invalid("this processor or this build has no instruction set named '", name, "'.");
+  std::string known;
+  for (const std::string& usable : instruction_sets()) {
+    known += (known.empty() ? "" : ", ") + usable;
+  }
+  invalid("this processor or this build has no instruction set named '", name, "'. It has ", known, ".");
 }
 
 int generated_vector_bytes() {

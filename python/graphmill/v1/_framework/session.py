@@ -23,6 +23,8 @@ _Self = TypeVar("_Self", bound="Session")
 
 _OPT_LEVEL_L0 = -1
 
+_core.use_instruction_set(os.environ.get("GRAPHMILL_INSTRUCTION_SET", ""))
+
 
 class DeviceAttributes(NamedTuple):
     """A device that a session can run on."""
