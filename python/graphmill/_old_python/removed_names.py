@@ -34,6 +34,9 @@ REMOVED: dict[str, dict[str, str]] = {
         "assertRaisesRegexp=TestCase.assertRaisesRegex failUnless=TestCase.assertTrue failIf=TestCase.assertFalse",
     ),
     "xml.etree.ElementTree:Element": names_from(".standard", "getchildren getiterator"),
+    "matplotlib.cm": names_from("matplotlib.pyplot", "get_cmap"),
+    "matplotlib.mlab": names_from(".matplotlib", "normpdf"),
+    "mpl_toolkits.mplot3d:Axes3D": names_from(".matplotlib", "w_xaxis w_yaxis w_zaxis"),
     "numpy": {
         **names_from("builtins", "bool complex float int object str unicode=str long=int"),
         **names_from(
@@ -102,8 +105,16 @@ CHANGED: dict[str, dict[str, str]] = {
     "random": names_from(".standard", "randint randrange sample"),
 }
 
+# Methods that refuse what they once took, and a decorator for each that leaves today's calls as they are.
+WRAPPED: dict[str, dict[str, str]] = {
+    "matplotlib:RcParams": names_from(".matplotlib", "__setitem__=with_preambles_as_lists"),
+    "matplotlib.figure:Figure": names_from(".matplotlib", "gca=with_projection"),
+}
+
 # The old order of the arguments that are now keyword-only, and `old=new` for those that were renamed.
 OLD_ARGUMENTS: dict[str, dict[str, str]] = {
+    "matplotlib.axes:Axes": {"hist": "normed=density"},
+    "matplotlib.pyplot": {"hist": "normed=density"},
     "pandas": {
         "concat": "objs axis join",
         "read_csv": "filepath_or_buffer sep",

@@ -11,8 +11,8 @@ from typing import Any, Callable
 
 from graphmill._old_python import patches
 from graphmill._old_python.own_code import may_see_removed_name
-from graphmill._old_python.removed_names import CHANGED, MOVED_MODULES, OLD_ARGUMENTS, REMOVED
-from graphmill._old_python.replacements import lookup
+from graphmill._old_python.removed_names import CHANGED, MOVED_MODULES, OLD_ARGUMENTS, REMOVED, WRAPPED
+from graphmill._old_python.replacements import load, lookup
 
 _Patch = Callable[[ModuleType], None]
 
@@ -78,6 +78,8 @@ def _restore(owner_path: str, module: ModuleType) -> None:
     if owner_path in CHANGED:
         starred = {name: new for name, new in removed.items() if name not in vars(module) and ":" in new}
         patches.change_for_own_code(module, CHANGED[owner_path], starred)
+    for name, decorator in WRAPPED.get(owner_path, {}).items():
+        setattr(owner, name, load(decorator)(getattr(owner, name)))
     for name, old_arguments in OLD_ARGUMENTS.get(owner_path, {}).items():
         if hasattr(owner, name):
             patches.accept_old_arguments(owner, name, old_arguments)
@@ -90,7 +92,7 @@ def _allow_submodules(module: ModuleType) -> None:
 def restore_removed_names() -> None:
     """From now on, the modules in the tables have their old names."""
     sys.meta_path.insert(0, _Finder())
-    for owner_path in {**REMOVED, **CHANGED, **OLD_ARGUMENTS}:
+    for owner_path in {**REMOVED, **CHANGED, **WRAPPED, **OLD_ARGUMENTS}:
         when_imported(owner_path.partition(":")[0], functools.partial(_restore, owner_path))
     for name in MOVED_MODULES:
         parent = name.rpartition(".")[0]

@@ -8,13 +8,15 @@ import sys
 import time
 import xml.etree.ElementTree as ElementTree
 
-assert not {"numpy", "scipy", "pandas", "PIL", "sklearn", "fissix"} & set(sys.modules)
+assert not {"numpy", "scipy", "pandas", "PIL", "sklearn", "fissix", "matplotlib"} & set(sys.modules)
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.misc
 import scipy.sparse
+from matplotlib import cm, mlab
 from PIL import Image, ImageFont
 from scipy.sparse.linalg.eigen.arpack import eigsh
 from sklearn import cross_validation, datasets, model_selection, preprocessing
@@ -108,6 +110,18 @@ def check_scipy_and_sklearn():
     assert preprocessing.OneHotEncoder(sparse=False).fit_transform([[0], [1]]).tolist() == [[1, 0], [0, 1]]
     assert preprocessing.Imputer().fit_transform([[1], [np.nan], [3]])[1, 0] == 2
     assert linear_assignment(np.array([[5, 1], [1, 5]])).tolist() == [[0, 1], [1, 0]]
+
+
+def check_matplotlib():
+    plt.switch_backend("agg")
+    plt.rcParams.update({"pgf.preamble": ["a", "b"], "text.latex.preamble": "c"})
+    assert plt.rcParams["pgf.preamble"] == "a\nb" and plt.rcParams["text.latex.preamble"] == "c"
+    assert cm.get_cmap("jet", 5).N == 5 and mlab.normpdf(3, 1, 2) == pytest.approx(0.120985362)
+    assert plt.hist([0, 0, 0, 4], 2, normed=True)[0].tolist() == [0.375, 0.125]
+    assert plt.gca().hist([0, 4], 1, normed=1)[0].tolist() == [0.25]
+    figure = plt.figure()
+    axes = figure.gca(projection="3d")
+    assert axes.w_zaxis is axes.zaxis and figure.gca(projection="3d") is figure.gca() is axes
 
 
 def check_pandas():
