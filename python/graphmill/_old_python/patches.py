@@ -13,6 +13,9 @@ from typing import Any, Callable
 from graphmill._old_python.own_code import is_own_frame, may_see_removed_name
 from graphmill._old_python.replacements import load
 
+_IMMUTABLE_TYPE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
+_WORDS_BEFORE_TYPE_FLAGS = 19  # In PyTypeObject, after the header that every object has.
+
 
 def add_to_module(module: ModuleType, names: Mapping[str, str], may_see: Callable[[FrameType], bool]) -> None:
     """Makes a module answer for names that it lacks. They stay out of its dict, so `dir` does not list them."""
@@ -69,6 +72,27 @@ def _set_in_extension_type(owner: type, name: str, member: object) -> None:
     (members,) = gc.get_referents(vars(owner))
     members[name] = member
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
+
+
+def wrap_method(owner: type, name: str, decorator: Callable[[Any], Any]) -> None:
+    """Passes a method through a decorator, even a special method of an extension type."""
+    method = getattr(owner, name)
+    wrapped = decorator(method)
+    if wrapped is method:
+        return
+    if not owner.__flags__ & _IMMUTABLE_TYPE:
+        setattr(owner, name, wrapped)
+        return
+    import ctypes
+
+    # Only an assignment makes Python update the C slot behind a special method, so the type must allow one.
+    offset = object.__basicsize__ + _WORDS_BEFORE_TYPE_FLAGS * ctypes.sizeof(ctypes.c_void_p)
+    flags = ctypes.c_ulong.from_address(id(owner) + offset)
+    if flags.value != owner.__flags__:
+        return  # This Python lays its types out differently, and keeps today's method.
+    flags.value &= ~_IMMUTABLE_TYPE
+    setattr(owner, name, wrapped)
+    flags.value |= _IMMUTABLE_TYPE
 
 
 def change_for_own_code(module: ModuleType, names: Mapping[str, str], starred: Mapping[str, str]) -> None:

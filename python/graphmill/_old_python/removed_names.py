@@ -109,6 +109,7 @@ CHANGED: dict[str, dict[str, str]] = {
 WRAPPED: dict[str, dict[str, str]] = {
     "matplotlib:RcParams": names_from(".matplotlib", "__setitem__=with_preambles_as_lists"),
     "matplotlib.figure:Figure": names_from(".matplotlib", "gca=with_projection"),
+    "numpy:ndarray": names_from(".numpy_numbers", "__complex__=of_any_rank __float__=of_any_rank __int__=of_any_rank"),
 }
 
 # The old order of the arguments that are now keyword-only, and `old=new` for those that were renamed.

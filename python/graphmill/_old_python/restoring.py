@@ -79,7 +79,7 @@ def _restore(owner_path: str, module: ModuleType) -> None:
         starred = {name: new for name, new in removed.items() if name not in vars(module) and ":" in new}
         patches.change_for_own_code(module, CHANGED[owner_path], starred)
     for name, decorator in WRAPPED.get(owner_path, {}).items():
-        setattr(owner, name, load(decorator)(getattr(owner, name)))
+        patches.wrap_method(owner, name, load(decorator))
     for name, old_arguments in OLD_ARGUMENTS.get(owner_path, {}).items():
         if hasattr(owner, name):
             patches.accept_old_arguments(owner, name, old_arguments)

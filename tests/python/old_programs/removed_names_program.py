@@ -2,6 +2,7 @@
 
 import collections
 import inspect
+import math
 import pickle
 import random
 import sys
@@ -62,6 +63,19 @@ def check_numpy():
     namespace = {"__name__": "__main__"}
     exec("from numpy import *", namespace)
     assert namespace["mat"]([1]).shape == (1, 1) and "float" not in namespace
+
+
+def check_arrays_of_one_element():
+    loss = np.array([[2.5]], np.float32)
+    assert (float(loss), int(loss[0]), complex(loss), math.floor(loss), float(np.mat(loss))) == (2.5, 2, 2.5, 2, 2.5)
+    assert "%.2f %d" % (loss, loss) == "2.50 2"  # noqa: UP031
+    history, counts = np.zeros(2), np.zeros(2, int)
+    history[1] = counts[1] = loss[0]
+    assert history.tolist() == [0, 2.5] and counts.tolist() == [0, 2] and float(np.array(3)) == 3
+    with pytest.raises(TypeError, match="Python scalars"):
+        float(history)
+    with pytest.raises(TypeError, match="ndarray"):
+        np.ndarray.extra = 1
 
 
 def check_ragged_arrays():
