@@ -75,6 +75,7 @@ Tensors call(nb::handle weak_callback, const KernelContext& c) {
     fail(ErrorCode::kCancelled, "Python is exiting.");
   }
   WithGil gil;
+  const nb::error_scope pending;  // A session that an exception frees on its way still closes its generators.
   Tensors results;
   sleep_if_ended_during([&] { results = call_with_gil(weak_callback(), c); });
   return results;
