@@ -145,6 +145,9 @@ struct Feed {
 
 // The feeds of open shape that a failed op takes, or from which its inputs were computed.
 std::vector<Feed> feeds_behind(const Node& failed, const Signature& signature, std::span<const Tensor> values) {
+  if (values.empty()) {
+    return {};
+  }
   Nodes nodes = compile::prune({.feeds = signature.feeds, .fetches = failed.inputs});
   nodes.push_back(&failed);
   std::unordered_set<int64_t> taken;
@@ -163,7 +166,7 @@ std::vector<Feed> feeds_behind(const Node& failed, const Signature& signature, s
 }
 
 bool quotes_rows(const std::string& complaint, int64_t rows) {
-  return RE2::PartialMatch(complaint, text(R"(\[)", rows, R"([],])"));
+  return RE2::PartialMatch(complaint, text(R"(\[)", rows, R"([],]|\b)", rows, " (rows of|labels)"));
 }
 
 // The values in one row of a tensor whose number of rows alone is open, or 0.
@@ -213,10 +216,27 @@ std::string batch_fix(const std::string& complaint, const Node& failed, std::vec
               " rows that were fed, take it ", "from the feed:\n    tf.shape(", name, ")[0]");
 }
 
+// An id that an embedding table has no row for.
+std::string index_fix(const std::string& complaint, const Node& failed) {
+  int64_t index = 0;
+  if (failed.type.find("Gather") == std::string::npos ||
+      !RE2::PartialMatch(complaint, R"( = (-?\d+) is not in \[0, )", &index)) {
+    return "";
+  }
+  if (index < 0) {
+    return text("\nFix: no index counts from the end here. If it marks padding, look up another and mask the result:",
+                "\n    tf.maximum(", name_in_program(failed.inputs[1], "indices"), ", 0)");
+  }
+  return text("\nFix: indices count from 0, so give ", name_in_program(failed.inputs[0], "the table"), " more than ",
+              index, " rows, or map rare ids to one that it has.");
+}
+
 void add_feed_lines(std::string& message, const Node& failed, const std::vector<Feed>& feeds) {
   auto room = [&message] { return kMostLines - std::min<size_t>(std::ranges::count(message, '\n') + 1, kMostLines); };
   if (message.find(kFix) == std::string::npos && room() >= 4) {
-    message += batch_fix(message.substr(0, message.find('\n')), failed, feeds);
+    const std::string complaint = message.substr(0, message.find('\n'));
+    const std::string fix = index_fix(complaint, failed);
+    message += fix.empty() ? batch_fix(complaint, failed, feeds) : fix;
   }
   size_t shown = 0;
   for (const auto& [tensor, value] : feeds) {
@@ -242,7 +262,7 @@ void relate_to_feeds(Error& error, const Graph& graph, const Signature& signatur
     if (std::ranges::none_of(signature.feeds, [&](Output feed) { return feed.node == &failed; })) {
       error.message = explain_missing(failed, signature);
     }
-  } else if (!values.empty()) {
+  } else {
     add_feed_lines(error.message, failed, feeds_behind(failed, signature, values));
   }
 }

@@ -1,5 +1,7 @@
 #include "diagnose/no_gradient.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <set>
 #include <unordered_set>
@@ -42,6 +44,26 @@ std::string callback_name(const Node& node) {
   return callback ? callback->name : "function";
 }
 
+// A lambda or a callable object has no name that code could use.
+std::string callback_in_code(const Node& node) {
+  const std::string name = callback_name(node);
+  return RE2::FullMatch(name, R"([\pL\pN_]+)") ? name : "function";
+}
+
+std::string threshold_in_code(Output threshold) {
+  const Tensor& constant = threshold.info().constant;
+  return name_in_program(threshold, constant && constant.rank() == 0 ? constant.format_element(0) : "threshold");
+}
+
+// The program's statement that made a node, if it gives the result a name.
+std::string assignment_of(const Node& node) {
+  const std::vector<SourceFrame> frames = telling_frames(node.trace.get());
+  const bool assigns = !frames.empty() && RE2::PartialMatch(frames[0].code, R"(^[\pL\pN_., ]+=[^=])");
+  return assigns ? frames[0].code : "y = ...";
+}
+
+bool holds_labels_fixed(const Node& node) { return node.name.ends_with("/labels_stop_gradient"); }
+
 bool rounds(const Node& node) {
   return node.type == "Round" || node.type == "Rint" || node.type == "Floor" || node.type == "Ceil" ||
          node.type == "FloorDiv";
@@ -58,6 +80,9 @@ std::string reason(const Cut& cut) {
     case CutKind::kCallback:
       return text("calls ", callback_name(node), " through py_func, and Python code has no gradient");
     case CutKind::kStopped:
+      if (holds_labels_fixed(node)) {
+        return "takes it as the labels of a cross entropy, which get no gradient";
+      }
       return has_role(node, OpRole::kExit) ? "ends a loop that was made with back_prop=False"
                                            : "is marked as a constant by stop_gradient";
     case CutKind::kAssignment: return "stores a value in a variable, and no gradient goes through that";
@@ -76,13 +101,20 @@ std::string fix(const Cut& cut) {
                 "tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=",
                 node.type == "ArgMin" ? "-" : "", x, ")");
   }
+  if (node.type.starts_with("TopK")) {
+    return text("train on the values, and keep the indices for reporting:\n    tf.nn.top_k(", x, ", k).values");
+  }
+  if (holds_labels_fixed(node)) {
+    return text("the two may be swapped. Pass the model's output as the logits:\n    logits=", x);
+  }
   if (node.type.starts_with("PyFunc")) {
     return text("write it with tf ops, or let graphmill differentiate the NumPy code:\n    graphmill.numpy_function(",
-                callback_name(node), ", [", x, node.inputs.size() > 1 ? ", ..." : "", "], tf.", cut.input.dtype(), ")");
+                callback_in_code(node), ", [", x, node.inputs.size() > 1 ? ", ..." : "", "], tf.", cut.input.dtype(),
+                ")");
   }
   if (cut.kind == CutKind::kComparison) {
     const Output other = node.inputs[node.inputs[0] == cut.input ? node.inputs.size() - 1 : 0];
-    const std::string threshold = name_in_program(other, "threshold");
+    const std::string threshold = threshold_in_code(other);
     const bool rises = node.type.starts_with("Less") != (node.inputs[0] == cut.input);
     const std::string gap = rises ? text(x, " - ", threshold) : text(threshold, " - ", x);
     return text("keep it for reporting, and train on a smooth stand-in:\n    ",
@@ -98,7 +130,7 @@ std::string fix(const Cut& cut) {
                                            : text("use ", x, " itself where the gradient should flow.");
     case CutKind::kOutsideTape:
       return text("build every step up to the target inside the block:\n    with tf.GradientTape() as tape:\n        ",
-                  name_in_program(node.output(), "y"), " = ...");
+                  assignment_of(node));
     case CutKind::kAssignment: return text("compute with ", x, " itself, and run the assignment beside it.");
     case CutKind::kShapeOnly: return text("compute the result from the values of ", x, ".");
     default:

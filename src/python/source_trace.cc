@@ -82,7 +82,7 @@ class PythonTrace final : public SourceTrace {
 
  private:
   std::vector<SourceFrame> format() const {
-    nb::object read_line = nb::module_::import_("linecache").attr("getline");
+    nb::object code_at = nb::module_::import_("graphmill.v1._framework.tracebacks").attr("code_at");
     std::vector<SourceFrame> frames;
     for (const Place& place : std::span(places_).first(count_)) {
       nb::object file = as_handle(place.code).attr("co_filename");
@@ -90,7 +90,7 @@ class PythonTrace final : public SourceTrace {
       frames.push_back({.file = encode(file),
                         .line = line,
                         .function = encode(as_handle(place.code).attr("co_name")),
-                        .code = encode(read_line(file, line).attr("strip")())});
+                        .code = encode(code_at(file, line))});
     }
     return frames;
   }

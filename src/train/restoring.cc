@@ -8,6 +8,7 @@
 #include "formats/checkpoint/missing_keys.h"
 #include "formats/checkpoint/object_names.h"
 #include "graph/explain.h"
+#include "graph/source_names.h"
 #include "train/saving.h"
 
 namespace graphmill::train {
@@ -82,7 +83,8 @@ std::map<int64_t, Read> reads_of(const Node& restore, Output prefix_input) {
 void require_keys(const formats::CheckpointReader& reader, const std::map<int64_t, Read>& reads) {
   std::vector<formats::WantedKey> wanted;
   for (const auto& [id, read] : reads) {
-    wanted.push_back({read.key, read.shape, [node = read.variable] { return node ? creation_lines(*node) : ""; }});
+    wanted.push_back(
+        {read.key, read.shape, [node = read.variable] { return node ? place_line("  created at ", *node) : ""; }});
   }
   try {
     formats::require_keys(reader, wanted);
@@ -107,12 +109,12 @@ void require_fit(const formats::CheckpointReader& reader, const std::map<int64_t
     }
     details += text("\n'", read.key, "' is ", stored.dtype, stored.dims, " in the checkpoint but ", read.tensor.dtype(),
                     read.shape.has_rank() ? text(read.shape) : "", " in the graph",
-                    read.variable != nullptr ? creation_lines(*read.variable) : "");
+                    read.variable != nullptr ? place_line("  created at ", *read.variable) : "");
   }
   if (count > 0) {
     invalid(kOpening, "Assign requires shapes of both tensors to match, and their dtypes, but '", reader.prefix(),
             "' is of another model.", details, others,
-            "\nBuild the model as it was saved, or leave these out of the Saver's var_list and initialise them.");
+            "\nFix: build the model as it was saved, or leave these out of the Saver's var_list and initialise them.");
   }
 }
 

@@ -77,6 +77,44 @@ ERRORS = [
         Invalid,
         ["6 rows of the 2", "p.py:6", "tf.reshape(images, [-1, 3])"],
     ),
+    (
+        "flat = tf.reshape(images, [-1, 1]); ids = tf.placeholder(tf.int32, [None]); "
+        "loss = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=ids, logits=flat); "
+        "session.run(loss, {images: np.ones((2, 3)), ids: [0, 0]})",
+        Invalid,
+        ["6 rows of the 2", "tf.reshape(images, [-1, 3])"],
+    ),
+    ("session.run(tf.gather(fixed, count), {count: 3})", Invalid, ["give fixed more than 3 rows"]),
+    ("session.run(tf.gather(fixed, count), {count: -1})", Invalid, ["tf.maximum(count, 0)"]),
+    ("session.run(tf.losses.sparse_softmax_cross_entropy([3], [fixed]))", Invalid, ["[0, 3)", "np.unique(labels"]),
+    ("fixed[1].assign(0)", AttributeError, ["p.py:3", "fixed = tf.Variable(fixed"]),
+    ("tf.while_loop(lambda _: True, lambda s: s[0].assign(1), [weights])", AttributeError, ["nd_update(s, [[i]]"]),
+    ("tf.scan(lambda total, x: tf.assign_add(total, x), fixed)", AttributeError, ["return total + delta"]),
+    ("tf.train.AdamOptimizer().minimize(fixed, var_list=[fixed])", NotImplementedError, ["tf.Variable(fixed", ":3"]),
+    ("with tf.Graph().as_default(): tf.train.AdamOptimizer().minimize(fixed)", ValueError, ["fixed.graph.as_default"]),
+    ("range(images.shape[0])", TypeError, ["p.py:6", "tf.shape("]),
+    ("fixed / count", TypeError, ["tf.cast(count, tf.float32)", "p.py:2", "p.py:3"]),
+    ("session.close(); session.run(fixed)", RuntimeError, ["Attempted to use a closed Session", "p.py:7"]),
+    ("rows = np.ones((4, 3)); session.run(fixed,; {images: rows[0]})", ValueError, ["np.expand_dims(rows[0], 0)"]),
+    ("session.run(images, {'in:0': np.ones(3) * 2})", ValueError, ["expand_dims((np.ones(3) * 2), 0)"]),
+    ("late = tf.zeros(  # (; [2,;  3], name='z'; ); late.assign(1)", AttributeError, ["tf.zeros([2, 3], name='z')"]),
+    (
+        "scope = 'critic'; with tf.variable_scope(scope, reuse=True): tf.layers.dense(images, 1)",
+        ValueError,
+        ["variable_scope(scope, reuse=tf.AUTO_REUSE)"],
+    ),
+    (
+        "with tf.GradientTape() as tape: y = tf.square(weights); z = y * 2; "
+        "tf.train.AdamOptimizer().apply_gradients([(tape.gradient(z, weights), weights)])",
+        ValueError,
+        ["as tape:\n        z = y * 2"],
+    ),
+    (
+        "words = tf.data.Dataset.from_generator(lambda: iter('a'), tf.int32).make_one_shot_iterator().get_next(); "
+        "tf.Session().run(words)",
+        Invalid,
+        ["yielded 'a'", "int32"],
+    ),
     ("fixed[[0, 2]]", ValueError, ["tf.gather"]),
     ("count * 0.5", TypeError, ["tf.cast(x, tf.float32)"]),
     ("session.graph.get_tensor_by_name('hold:0')", KeyError, ["'Placeholder'"]),
@@ -160,6 +198,29 @@ def test_the_fix_for_a_feed_gives_a_shape_that_fits(declared, value, fixed_shape
     assert eval(str(raised.value).splitlines()[-1].strip(), names).shape == fixed_shape
 
 
+def test_the_fix_for_a_dense_feed_of_a_sparse_tensor_works():
+    names = {"matrix": np.array([[0, 2.0], [3, 0]])}
+    with pytest.raises(TypeError, match="tuple of 3") as raised:
+        run("x = tf.sparse_placeholder(tf.float32); session.run(x, {x: matrix})", names)
+    parts = eval(str(raised.value).splitlines()[-1].strip(), names)
+    assert names["session"].run(tf.sparse_tensor_to_dense(names["x"]), {names["x"]: parts}).tolist() == [[0, 2], [3, 0]]
+
+
+def test_an_optimizers_slots_are_named_as_the_cause_of_missing_keys(tmp_path):
+    names = {"path": str(tmp_path / "model")}
+    with pytest.raises(tf.errors.NotFoundError, match="optimizer's own variables") as raised:
+        run(
+            "weights.load([7, 8, 9], session); tf.train.Saver().save(session, path); "
+            "tf.train.AdamOptimizer().minimize(weights * 2); tf.train.Saver().restore(session, path)",
+            names,
+        )
+    for line in str(raised.value).rpartition(":\n")[2].splitlines():
+        exec(line.strip(), names)
+    with tf.Session() as session:
+        names["saver"].restore(session, names["path"])
+        assert session.run(names["weights"]).tolist() == [7, 8, 9]
+
+
 @pytest.mark.parametrize("use_resource", [False, True])
 def test_the_fix_for_many_uninitialised_variables_spares_the_others(use_resource):
     names = {}
@@ -177,7 +238,10 @@ def test_the_fix_for_many_uninitialised_variables_spares_the_others(use_resource
 CUTS = [
     ("y = tf.to_float(tf.to_int32(weights))", ["Cast", "integer", "p.py:6", "tf.round(weights)"]),
     ("y = tf.to_float(weights > fixed)", ["Greater", "comparison", "tf.sigmoid(weights - fixed)"]),
-    ("y = tf.to_float(tf.nn.top_k(weights).indices)", ["TopKV2", "integer"]),
+    ("y = tf.to_float(tf.nn.top_k(weights).indices)", ["TopKV2", "integer", "top_k(weights, k).values"]),
+    ("y = tf.to_float(weights < 0.5)", ["tf.sigmoid(0.5 - weights)"]),
+    ("y = tf.py_func(lambda w: w, [weights], tf.float32)", ["numpy_function(function, [weights]"]),
+    ("y = tf.nn.softmax_cross_entropy_with_logits(labels=weights, logits=fixed)", ["swapped", "logits=weights"]),
     ("y = tf.gather(fixed, tf.argmax(weights))", ["ArgMax"]),
     ("y = tf.py_func(np.sin, [weights], tf.float32)", ["py_func", "numpy_function(sin, [weights]"]),
     ("y = tf.stop_gradient(weights) + tf.floor(weights)", ["StopGradient", "Floor"]),

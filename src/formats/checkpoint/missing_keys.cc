@@ -175,10 +175,19 @@ class Explainer {
            std::ranges::all_of(missing_, [this](const WantedKey* key) { return is_second_copy(*key); });
   }
 
+  // A slot's name is its variable's with one more part. Adam also keeps two scalars.
+  bool lacks_only_slots() const {
+    return std::ranges::all_of(missing_, [this](const WantedKey* key) {
+      static const RE2 kAdamPower(R"(beta[12]_power(_\d+)?$)");
+      const std::string owner = key->key.substr(0, key->key.rfind('/'));
+      return RE2::PartialMatch(key->key, kAdamPower) || (wanted_.contains(owner) && reader_.tensors().contains(owner));
+    });
+  }
+
   std::string fix() const {
     if (is_built_twice()) {
       return "\nThe graph has all that was saved, and numbered copies of it. Was the model built twice, as when a "
-             "notebook's cell runs again? Then start afresh before building it:\n  tf.reset_default_graph()";
+             "notebook's cell runs again?\nFix: start afresh before building it:\n    tf.reset_default_graph()";
     }
     const std::vector<Renaming> renamings = best_renamings();
     std::string name = "v.op.name";
@@ -187,13 +196,16 @@ class Explainer {
                           : text(name, ".replace(", literal(from), ", ", literal(to), ", 1)");
     }
     const size_t matched = count_matched(renamings);
-    const std::string saver = text("\n  saver = tf.train.Saver(var_list={", name, ": v for v in tf.global_variables()");
+    const std::string saver =
+        text("\n    saver = tf.train.Saver(var_list={", name, ": v for v in tf.global_variables()");
     if (matched == wanted_.size()) {
-      return text("\nThe variables had other names when they were saved. This renaming matches them all:", saver, "})");
+      return text("\nThe variables had other names when they were saved.\nFix: this renaming matches them all:", saver,
+                  "})");
     }
-    return text("\nRestore those that the checkpoint has, and initialise the rest",
+    return text(lacks_only_slots() ? "\nThese look like an optimizer's own variables, which were not saved." : "",
+                "\nFix: initialise all the variables, and then restore those that the checkpoint has",
                 renamings.empty() ? "" : text(". This renaming matches ", matched, " of ", wanted_.size()),
-                ":\n  stored = dict(tf.train.list_variables(", literal(reader_.prefix()), "))", saver, " if ", name,
+                ":\n    stored = dict(tf.train.list_variables(", literal(reader_.prefix()), "))", saver, " if ", name,
                 " in stored})");
   }
 

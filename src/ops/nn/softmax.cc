@@ -114,7 +114,9 @@ Value checked_labels(Value labels, Value logits) {
   const Value is_valid = (wide >= 0) & (wide < static_cast<double>(classes));
   check(is_valid, labels, [classes](const Dims& position, const std::string& label) {
     return text("labels", position, " is ", label, ", which is outside the valid range of [0, ", classes,
-                "): the logits have ", classes, " classes, counted from 0.");
+                "): the logits have ", classes,
+                " classes, counted from 0.\nFix: number the classes from 0, and give the "
+                "last layer one unit for each:\n    names, labels = np.unique(labels, return_inverse=True)");
   });
   const bool fits_int32 = classes <= std::numeric_limits<int32_t>::max();
   // Replacing a bad label leaves the check above as the only complaint about it.

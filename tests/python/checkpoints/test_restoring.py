@@ -149,7 +149,7 @@ def test_missing_keys_come_with_a_fix_that_works(saved, wanted, unmatched):
     assert len(lines) <= 20
     assert all(name in lines[0] for name in set(wanted) - set(saved))
     names = {"tf": tf}
-    exec("\n".join(line.strip() for line in lines if line.startswith(("  stored =", "  saver ="))), names)
+    exec("\n".join(line.strip() for line in lines if line.startswith(("    stored =", "    saver ="))), names)
     names["saver"].restore(session, path)
     assert len(session.run(tf.report_uninitialized_variables())) == unmatched
 

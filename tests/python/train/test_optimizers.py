@@ -121,7 +121,7 @@ def test_a_step_in_a_branch_runs_only_when_the_branch_does():
 
 
 def test_a_loss_without_gradients_is_explained():
-    with pytest.raises(ValueError, match=r"No gradients provided for any variable.*'weights:0'.*argmax"):
+    with pytest.raises(ValueError, match=r"(?s)No gradients provided for any variable.*'weights:0'.*argmax"):
         descent().minimize(tf.cast(tf.argmax(tf.Variable([1.0], name="weights")), tf.float32))
 
 

@@ -85,9 +85,12 @@ class Dimension:
 
     def __index__(self) -> int:
         if self._value is None:
+            from graphmill.v1._mistakes.wording import here
+
             raise TypeError(
-                "This dimension is not known until the graph runs, so it is not an integer. "
-                "Use tf.shape(x)[axis] for its size at run time, or -1 in tf.reshape."
+                f"This dimension is not known until the graph runs, so it is not an integer.{here()}"
+                "\nFix: declare the size in the placeholder, write -1 for it in tf.reshape, or take it in the graph:"
+                "\n    tf.shape(x)[axis]"
             )
         return self._value
 

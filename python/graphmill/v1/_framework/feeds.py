@@ -42,7 +42,9 @@ def _expand(key: Any, value: Any, pairs: list[tuple[Any, Any]]) -> None:
         parts = key._components()
         value = value._components() if hasattr(value, "row_splits") else value  # A RaggedTensorValue is no tuple.
         if not isinstance(value, (list, tuple)) or len(value) < len(parts):
-            raise TypeError(f"The value for {key} must be a tuple of {len(parts)}, but got {reprlib.repr(value)}.")
+            from graphmill.v1._mistakes.feeding import explain_not_parts
+
+            raise TypeError(explain_not_parts(key, value))
         pairs += zip(parts, value)
     elif isinstance(key, tuple):
         if not isinstance(value, (list, tuple, np.ndarray)) or len(value) != len(key):

@@ -134,7 +134,7 @@ _FOR_TENSORS = {
     "__contains__": _refusal("values.as_iterable", _NOT_ITERABLE),
     "__len__": _refusal("values.as_sized", "object of type '{}' has no len().", True),
     "run": _Absent("run", "values.as_operation"),
-    **{name: _Absent(name, "assignments.not_a_variable") for name in _VARIABLE_METHODS.split()},
+    **{name: _Absent(name, "assignments.not_a_variable", name) for name in _VARIABLE_METHODS.split()},
 }
 
 for _class, _members in ((TensorOperators, _FOR_TENSORS_AND_VARIABLES), (Tensor, _FOR_TENSORS)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import linecache
 import os
 import sys
 from collections.abc import Iterable
@@ -15,10 +16,34 @@ from graphmill._warnings import issue
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_MOST_JOINED_LINES = 8
+_LOCATED_ERRORS = (TypeError, ValueError, RuntimeError, NotImplementedError)
+
 
 def is_own_file(path: str) -> bool:
     """Returns whether a frame in this file is plumbing, which a message about the user's program leaves out."""
     return path.startswith(_PACKAGE_FOLDER) or path == contextlib.__file__
+
+
+def code_at(file: str, number: int) -> str:
+    """Returns a line of source, joined with the few that follow if those close its brackets."""
+    first = linecache.getline(file, number).strip()
+    if sum(map(first.count, "([{")) <= sum(map(first.count, ")]}")):
+        return first
+    import tokenize
+
+    lines = (linecache.getline(file, number + offset).lstrip(" \t") for offset in range(_MOST_JOINED_LINES))
+    code, depth, end = "", 0, (1, 0)
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(lines.__next__):
+            if token.type in (tokenize.NL, tokenize.NEWLINE) and depth <= 0:
+                return first if end[0] == 1 or "\n" in code else code
+            if token.type not in (tokenize.NL, tokenize.COMMENT):
+                step = (token.string in ("(", "[", "{")) - (token.string in (")", "]", "}"))
+                is_apart = token.start != end and step >= 0 and not code.endswith(("(", "[", "{"))
+                code += " " * is_apart + token.string
+                depth, end = depth + step, token.end
+    return first
 
 
 def drop_own_frames(error: BaseException) -> None:
@@ -49,7 +74,7 @@ def warn_of_trap(message: str) -> None:
 
 def add_place(error: Exception, arguments: Iterable[Any] = ()) -> None:
     """Adds the program's line and the tensors of its call to an error of ours that is about to reach it."""
-    if type(error) not in (TypeError, ValueError) or [type(arg) for arg in error.args] != [str]:
+    if type(error) not in _LOCATED_ERRORS or [type(arg) for arg in error.args] != [str]:
         return
     entry = error.__traceback__
     caller = None if entry is None else entry.tb_frame.f_back

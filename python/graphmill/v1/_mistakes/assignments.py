@@ -10,17 +10,32 @@ from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._mistakes.names import name_of, session_name
 from graphmill.v1._mistakes.wording import fix, here, made_at, tensor_lines
 
+# The value that a variable would have after each method, for a tensor that is called {0}.
+_NEW_VALUES = {
+    "assign_add": "{0} + delta",
+    "assign_sub": "{0} - delta",
+    "scatter_update": "tf.tensor_scatter_nd_update({0}, tf.expand_dims(indices, -1), updates)",
+    "scatter_add": "tf.tensor_scatter_nd_add({0}, tf.expand_dims(indices, -1), updates)",
+    "scatter_sub": "tf.tensor_scatter_nd_sub({0}, tf.expand_dims(indices, -1), updates)",
+    "scatter_nd_update": "tf.tensor_scatter_nd_update({0}, indices, updates)",
+    "scatter_nd_add": "tf.tensor_scatter_nd_add({0}, indices, updates)",
+    "scatter_nd_sub": "tf.tensor_scatter_nd_sub({0}, indices, updates)",
+    "[i].assign": "tf.tensor_scatter_nd_update({0}, [[i]], [value])",
+}
 
-def not_a_variable(target: Any, opening: str) -> str:
+
+def not_a_variable(target: Any, opening: str, method: str) -> str:
     """For assign and its kin, which only variables have."""
     if not isinstance(target, Tensor):
         name = name_of(target, "value")
         advice = fix("make a variable of it", f"{name} = tf.Variable({name})")
         return f"{opening} Only a tf.Variable can be changed, and this is {reprlib.repr(target)}.{here()}{advice}"
+    if method == "assign" and _is_slice_of_tensor(target):
+        target, method = target.op.inputs[0], "[i].assign"
     name = name_of(target, "tensor")
     loop_state, variable = _core.assign_target(target)
     if loop_state is not None:
-        return f"{opening} {_loop_state(target, loop_state, variable)}"
+        return f"{opening} {_loop_state(target, method, loop_state, variable)}"
     if target.op.type == "Placeholder":
         cause = "A placeholder gets its value from each run, and only a tf.Variable keeps one."
         advice = fix(
@@ -44,10 +59,18 @@ def not_a_variable(target: Any, opening: str) -> str:
     return f"{opening} {cause}{tensor_lines(target)}{here()}{advice}"
 
 
-def _loop_state(state: Tensor, merge: Any, variable: Any) -> str:
+def _is_slice_of_tensor(target: Tensor) -> bool:
+    """In `x[i].assign(value)`, it is x that the program takes for a variable."""
+    return target.op.type == "StridedSlice" and _core.place_of(target) == _core.current_place()
+
+
+def _loop_state(state: Tensor, method: str, merge: Any, variable: Any) -> str:
     cause = "The state of a tf.while_loop is a tensor that is passed from one iteration to the next"
     facts = made_at(merge.outputs[0], "  the loop is from ") + here()
-    returned = f"return new_value  # in place of {name_of(state, 'state')}.assign(new_value)"
+    own_name = name_of(state, "state")
+    returned = f"return new_value  # in place of {own_name}.assign(new_value)"
+    if method in _NEW_VALUES:
+        returned = f"return {_NEW_VALUES[method].format(own_name)}"
     if variable is None:
         return f"{cause}, not a tf.Variable.{facts}{fix('return the new value from the body', returned)}"
     source = variable.outputs[0]

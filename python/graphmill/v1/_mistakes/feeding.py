@@ -12,7 +12,7 @@ import numpy as np
 
 from graphmill.v1._framework.conversion import first_tensor_in, is_tensor
 from graphmill.v1._framework.tensor import Tensor
-from graphmill.v1._mistakes.names import name_of, session_name
+from graphmill.v1._mistakes.names import fed_expression, name_of, session_name
 from graphmill.v1._mistakes.wording import fix, here, made_at
 
 _MOST_AXES = 5  # That are searched for uneven rows, or tried in every order.
@@ -41,8 +41,32 @@ def explain_refusal(tensor: Tensor, value: Any, cause: Exception | None) -> Exce
     else:
         problem = f"Cannot feed value of shape {np.shape(value)} for Tensor '{tensor.name}', "
         problem += f"which has shape '{tensor.shape}'."
-        advice = _not_an_array(value) or _fit_shape(tensor, value)
+        advice = _not_an_array(tensor, value) or _fit_shape(tensor, value)
     return error_class(problem + made_at(tensor, "  declared at ") + here() + advice)
+
+
+def explain_not_parts(key: Any, value: Any) -> str:
+    """Returns the message for feeding a sparse or ragged tensor something other than its parts."""
+    parts, name = key._components(), _name_of_feed(key, value)
+    problem = f"The value for a {type(key).__name__} must be a tuple of {len(parts)}, but got {_describe(value)}."
+    if not hasattr(key, "dense_shape"):
+        advice = fix("feed its values and row splits", f"tf.ragged.constant_value({name})")
+    elif hasattr(value, "tocoo"):
+        advice = fix(
+            "feed its indices, values and shape",
+            f"coo = {name}.tocoo()",
+            "(np.stack([coo.row, coo.col], 1), coo.data, coo.shape)",
+        )
+    else:
+        advice = fix(
+            "feed its indices, values and shape",
+            f"(np.argwhere({name}), np.asarray({name})[np.nonzero({name})], np.shape({name}))",
+        )
+    return problem + made_at(parts[0], "  declared at ") + here() + advice
+
+
+def _name_of_feed(key: Any, value: Any) -> str:
+    return name_of(value, "") or fed_expression(name_of(key, ""), getattr(key, "name", "")) or "value"
 
 
 def _first_tensor(value: Any) -> Any:
@@ -66,15 +90,15 @@ def _run_it_first(tensor: Tensor, value: Any, culprit: Any) -> str:
     origin = made_at(culprit, "  the value is from ") if isinstance(culprit, Tensor) else ""
     return origin + fix(
         f"run it first, or build the model on it in place of {key}",
-        f"feed_dict={{{key}: {session_name()}.run({name_of(value, 'value')})}}",
+        f"feed_dict={{{key}: {session_name()}.run({_name_of_feed(tensor, value)})}}",
     )
 
 
-def _not_an_array(value: Any) -> str:
+def _not_an_array(tensor: Tensor, value: Any) -> str:
     """Returns the fix for an object that NumPy takes as one opaque item."""
     if value is None:
         return fix("the value is None. Look for a function without `return`, or a file that could not be read")
-    name = name_of(value, "value")
+    name = _name_of_feed(tensor, value)
     if isinstance(value, Mapping):
         return fix("feed one entry of the dict to each placeholder", f"{name}[{next(iter(value), 'key')!r}]")
     if isinstance(value, (Iterator, Set, MappingView)):
@@ -87,9 +111,9 @@ def _not_an_array(value: Any) -> str:
 
 
 def _unconvertible(tensor: Tensor, value: Any, cause: Exception) -> tuple[str, str]:
-    name, dtype = name_of(value, "value"), tensor.dtype.base_dtype
+    name, dtype = _name_of_feed(tensor, value), tensor.dtype.base_dtype
     reason = " ".join(str(cause).split())
-    if advice := _not_an_array(value):
+    if advice := _not_an_array(tensor, value):
         return reason, advice
     if uneven := _uneven_rows(value, name):
         return f"its rows differ in length. {uneven}", fix(
@@ -129,7 +153,7 @@ def _uneven_rows(value: Any, name: str) -> str:
 
 def _fit_shape(tensor: Tensor, value: Any) -> str:
     """Returns the likeliest way to make the two shapes agree."""
-    name, given, wanted = name_of(value, "value"), np.shape(value), tensor._shape_as_list() or []
+    name, given, wanted = _name_of_feed(tensor, value), np.shape(value), tensor._shape_as_list() or []
     dtype_name = tensor.dtype.base_dtype.name
 
     def fits(shape: tuple[int, ...]) -> bool:

@@ -7,10 +7,10 @@ from typing import Any
 
 from graphmill import _core
 from graphmill.v1._framework import gradients
-from graphmill.v1._framework.graph import Graph
+from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.tensor import Tensor, TensorOperators
 from graphmill.v1._framework.tracebacks import entry_point
-from graphmill.v1._mistakes.names import tensor_of
+from graphmill.v1._mistakes.names import name_of, tensor_of
 from graphmill.v1._mistakes.wording import FIX, fix, here, listed
 
 _NONE_AT_ALL = "No gradients provided for any variable"
@@ -50,6 +50,19 @@ def explain_all_none(variables: Sequence[Any]) -> str:
         return f"{_NONE_AT_ALL}: the gradient is None for {names}.{here()}{advice}"
     cause, mark, advice = _why(next(iter(attempts.values())), list(attempts)).partition(FIX)
     return f"{_NONE_AT_ALL}. {cause}{here()}{mark}{advice}"
+
+
+def explain_no_variables(loss: Any, has_var_list: bool) -> str:
+    """Returns the message for an optimizer that finds nothing to train."""
+    opening = "No variables to optimize"
+    if has_var_list:
+        advice = fix("see which names a scope can match", "print([v.name for v in tf.trainable_variables()])")
+        return f"{opening}: var_list is empty.{advice}"
+    if isinstance(loss, Tensor) and loss.graph is not get_default_graph():
+        advice = fix("call the optimizer in the graph of the loss", f"with {name_of(loss, 'loss')}.graph.as_default():")
+        return f"{opening}: the default graph has none, and the loss belongs to another graph.{advice}"
+    advice = fix("make the weights with tf.Variable or a layer, and leave them trainable")
+    return f"{opening}: the default graph has no trainable variable.{advice}"
 
 
 def explain_none(graph: Graph) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import itertools
 import linecache
 import sys
@@ -61,7 +62,8 @@ def _members(name: str, owner: Any) -> list[tuple[str, Any]]:
     return [(f"{name}.{key}", value) for key, value in attributes if _is_name(key)]
 
 
-def _live_names() -> Iterator[tuple[str, Any]]:
+def live_names() -> Iterator[tuple[str, Any]]:
+    """Yields the objects that the program can name from its innermost frames, each after its name."""
     for frame in user_frames():
         plain = _public({**frame.f_globals, **frame.f_locals})
         yield from plain
@@ -70,7 +72,7 @@ def _live_names() -> Iterator[tuple[str, Any]]:
 
 def name_where(matches: Callable[[Any], bool], otherwise: str) -> str:
     """Returns an expression for the first object of the program that matches."""
-    return next((name for name, value in _live_names() if matches(value)), otherwise)
+    return next((name for name, value in live_names() if matches(value)), otherwise)
 
 
 def name_of(value: Any, otherwise: str) -> str:
@@ -78,6 +80,29 @@ def name_of(value: Any, otherwise: str) -> str:
     if isinstance(value, TensorOperators):
         return _core.name_in_program(tensor_of(value)) or otherwise
     return name_where(lambda candidate: candidate is value, otherwise)
+
+
+def fed_expression(key_code: str, key_name: str) -> str:
+    """Returns the code that the latest dict in the program's source pairs with a key, or else nothing."""
+    for frame in user_frames():
+        try:
+            tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
+        except SyntaxError:
+            continue
+        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.lineno == frame.f_lineno]
+        last_line = max((call.end_lineno or 0 for call in calls), default=frame.f_lineno)
+        values = [
+            value
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Dict) and frame.f_code.co_firstlineno <= node.lineno <= last_line
+            for key, value in zip(node.keys, node.values)
+            if key is not None and ast.unparse(key) in (key_code, repr(key_name))
+        ]
+        if values:
+            value = max(values, key=lambda node: node.lineno)
+            is_atom = isinstance(value, (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.List, ast.ListComp))
+            return ast.unparse(value) if is_atom else f"({ast.unparse(value)})"
+    return ""
 
 
 def session_name() -> str:
@@ -95,6 +120,6 @@ def tensor_of(value: Any) -> Tensor:
 
 def named_tensors() -> Iterator[tuple[str, Tensor]]:
     """Yields the tensors and variables that the program has names for. The engine's messages ask for them."""
-    for name, value in _live_names():
+    for name, value in live_names():
         if issubclass(type(value), TensorOperators) and isinstance(tensor := tensor_of(value), Tensor):
             yield name, tensor

@@ -10,10 +10,10 @@ from typing import Any
 from graphmill import _core
 from graphmill.v1._framework.graph import get_default_graph
 from graphmill.v1._framework.tensor import TensorOperators
-from graphmill.v1._mistakes.names import lines_so_far, tensor_of, user_frames
+from graphmill.v1._mistakes.names import lines_so_far, live_names, tensor_of, user_frames
 from graphmill.v1._mistakes.wording import fix, here, made_at
 
-_OPENS_SCOPE = re.compile(r"""variable_scope\(\s*(["'])([\w./-]+)\1""")
+_OPENS_SCOPE = re.compile(r"""variable_scope\(\s*(?:(["'])(?P<text>[\w./-]+)\1|(?P<name>[\w.]+)\s*[,)])""")
 
 
 def _first_part(variable: Any) -> Any:
@@ -25,13 +25,17 @@ def first_made(variable: Any) -> str:
     return made_at(_first_part(variable), "  first made at ")
 
 
+def _text_named(name: str) -> str:
+    return next((value for known, value in live_names() if known == name and type(value) is str), "")
+
+
 def _scope_to_reuse(name: str) -> str:
     """Returns the scope that the program itself opens for a variable. Layers open the others."""
     for frame in user_frames():
         for line in reversed(lines_so_far(frame)):
             found = _OPENS_SCOPE.search(line)
-            if found and f"/{found[2]}/" in f"/{name}":
-                return f'"{found[2]}"'
+            if found and f"/{found['text'] or _text_named(found['name'])}/" in f"/{name}":
+                return str(found["name"] or f'"{found["text"]}"')
     return "tf.get_variable_scope()"
 
 

@@ -56,6 +56,7 @@ def as_index(tensor: Any, opening: str) -> str:
         "count and index in the graph, or ask for the value. A size that is known already is x.shape[i]",
         f"tf.range({name})  # with tf.map_fn or tf.while_loop for a loop over it",
         f"tf.gather(items, {name})  # for items[{name}]",
+        f"tf.zeros([{name}, ...])  # for np.zeros; likewise tf.ones and tf.random_normal",
         *_ways_to_the_value(name, tensor),
     )
     return _explained(opening, tensor, advice)
@@ -122,3 +123,12 @@ def as_operation(tensor: Any, opening: str) -> str:
     """For `tensor.run()`."""
     advice = fix("fetch it", f"{session_name()}.run({name_of(tensor, 'tensor')})")
     return f"{opening} Only operations have it.{tensor_lines(tensor)}{here()}{advice}"
+
+
+def explain_two_dtypes(x: Any, y: Any) -> str:
+    """For a division of one dtype by another."""
+    first, second = x.dtype.base_dtype, y.dtype.base_dtype
+    odd, name, wanted = (x, "x", second) if second.is_floating and not first.is_floating else (y, "y", first)
+    return f"x and y must have the same dtype, but '{x.name}' is {first.name} and '{y.name}' is {second.name}." + fix(
+        "no dtype is converted by itself, so cast one", f"tf.cast({name_of(odd, name)}, tf.{wanted.name})"
+    )

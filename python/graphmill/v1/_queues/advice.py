@@ -58,7 +58,10 @@ def _missing_filler(session: Session, queue_name: str) -> str:
         return "\nRun its `put` first."
     enqueues = [op.name for op in queue.outputs[0].consumers() if op.type.startswith("QueueEnqueue")]
     example = f", such as '{enqueues[0]}'," if enqueues else ""
-    return f"\nNo queue runner fills it. Making an enqueue op{example} adds nothing until a session runs it."
+    return (
+        f"\nNo queue runner fills it. Making an enqueue op{example} adds nothing until a session runs it."
+        "\nFix: run an enqueue op first, or give the queue a tf.train.QueueRunner and call start_queue_runners."
+    )
 
 
 def _could_be_filled(has_own_runner: bool) -> bool:

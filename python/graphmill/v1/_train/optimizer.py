@@ -107,12 +107,9 @@ class Optimizer:
         self._assert_valid_dtypes([loss] if grad_loss is None else [loss, grad_loss])
         variables = tf.trainable_variables() if var_list is None else nest.flatten(var_list)
         if not variables:
-            raise ValueError(
-                "No variables to optimize: "
-                + ("the default graph has no trainable variable." if var_list is None else "var_list is empty.")
-                + "\nFix: make the weights with tf.Variable or a layer, in this graph. To see what a scope can match:"
-                "\n    print([v.name for v in tf.trainable_variables()])"
-            )
+            from graphmill.v1._mistakes.gradients import explain_no_variables
+
+            raise ValueError(explain_no_variables(loss, var_list is not None))
         gradients = tf.gradients(
             loss,
             variables,
@@ -137,7 +134,9 @@ class Optimizer:
             raise _no_gradients(given)
         for _, variable in pairs:
             if not isinstance(variable, tf.Variable):
-                raise NotImplementedError(f"An optimizer can update only variables, and {variable!r} is not one.")
+                from graphmill.v1._mistakes.assignments import not_a_variable
+
+                raise NotImplementedError(not_a_variable(variable, "Trying to update a Tensor.", "minimize"))
         with init_scope():
             self._create_slots([variable for _, variable in pairs])
         with name_scope(name, self._name) as scope:

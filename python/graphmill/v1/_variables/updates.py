@@ -29,7 +29,7 @@ def _update(op_type: str, ref: Assignable, *inputs: TensorLike, name: str | None
     from graphmill.v1._mistakes.assignments import not_a_variable
 
     method = re.sub(r"\B(?=[A-Z])", "_", op_type).lower()
-    raise AttributeError(not_a_variable(ref, f"'{type(ref).__name__}' object has no attribute '{method}'."))
+    raise AttributeError(not_a_variable(ref, f"'{type(ref).__name__}' object has no attribute '{method}'.", method))
 
 
 @export("assign")

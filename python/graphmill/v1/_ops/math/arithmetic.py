@@ -123,10 +123,9 @@ def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
         x, y = convert_to_tensor(x, name="x"), convert_to_tensor(y, name="y")
         dtype = x.dtype.base_dtype
         if dtype != y.dtype.base_dtype:
-            raise TypeError(
-                f"x and y must have the same dtype, but '{x.name}' is {dtype.name} and '{y.name}' is "
-                f"{y.dtype.base_dtype.name}; convert one with tf.cast."
-            )
+            from graphmill.v1._mistakes.values import explain_two_dtypes
+
+            raise TypeError(explain_two_dtypes(x, y))
         if dtype.is_integer:
             quotient_dtype = _QUOTIENT_DTYPES.get(dtype, dtypes.float64)
             x, y = tf.cast(x, quotient_dtype), tf.cast(y, quotient_dtype)
