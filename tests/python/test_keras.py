@@ -1,6 +1,7 @@
 """What Keras does here that the reference cannot show: safe loading, old files, data sets and extensions."""
 
 import gzip
+import itertools
 import json
 import os
 import pickle
@@ -8,6 +9,7 @@ import tarfile
 
 import h5py
 import numpy as np
+import pydot
 import pytest
 
 import graphmill.v1 as tf
@@ -212,3 +214,98 @@ def test_image_data_sets_read_their_files(tmp_path):
     (tmp_path / "datasets/cifar-100-python/train").write_bytes(pickle.dumps(os.getcwd))
     with pytest.raises(pickle.UnpicklingError, match="only arrays"):
         keras.datasets.cifar100.load_data()
+
+
+def test_word_and_class_names_come_from_the_cache(tmp_path):
+    for folder in ("datasets", "models"):
+        os.mkdir(folder)
+    for name in ("imdb", "reuters"):
+        (tmp_path / f"datasets/{name}_word_index.json").write_text(json.dumps({name: 1}))
+        assert getattr(keras.datasets, name).get_word_index() == {name: 1}
+    (tmp_path / "models/imagenet_class_index.json").write_text(json.dumps({7: ["n7", "seven"], 2: ["n2", "two"]}))
+    scores = np.zeros((1, 1000))
+    scores[0, [2, 7]] = 0.25, 0.75
+    assert keras.applications.vgg16.decode_predictions(scores, 2) == [[("n7", "seven", 0.75), ("n2", "two", 0.25)]]
+
+
+def test_a_tokenizer_survives_json():
+    tokenizer = keras.preprocessing.text.Tokenizer(oov_token="?")
+    tokenizer.fit_on_texts(["b a a"])
+    twin = keras.preprocessing.text.tokenizer_from_json(tokenizer.to_json())
+    assert twin.sequences_to_texts(twin.texts_to_sequences(["a c b"])) == ["a ? b"]
+    np.testing.assert_array_equal(twin.texts_to_matrix(["a"], "tfidf"), tokenizer.texts_to_matrix(["a"], "tfidf"))
+
+
+def test_a_nested_model_keeps_its_own_loss():
+    start = keras.Input((3,))
+    inner = keras.Model(start, L.Dense(3, kernel_initializer="identity")(start))
+    inner.add_loss(tf.reduce_mean(tf.abs(inner.output)))
+    outer = keras.Sequential([L.Lambda(lambda x: 2 * x, input_shape=(3,)), inner])
+    outer.compile("sgd")
+    assert outer.evaluate(X, verbose=0) == pytest.approx(2 * abs(X).mean())
+
+
+def test_updates_and_losses_serve_a_training_loop_of_ones_own():
+    model = keras.Sequential([L.BatchNormalization(momentum=0.0, gamma_regularizer="l1", input_shape=(3,))])
+    x = tf.placeholder(tf.float32, [None, 3])
+    model(x, training=True)
+    session = keras.backend.get_session()
+    session.run(model.get_updates_for(x), {x: X})
+    np.testing.assert_allclose(model.get_weights()[2], X.mean(0), rtol=1e-5)
+    assert session.run(model.get_losses_for(None)) == [pytest.approx(0.03)]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_metric_of_ones_own_need_not_return_its_update():
+    class Rows(keras.metrics.Metric):
+        def __init__(self):
+            super().__init__("rows")
+            self.count = self.add_weight("count")
+
+        def update_state(self, y_true, y_pred, sample_weight=None):
+            self.count.assign_add(tf.cast(tf.shape(y_true)[0], tf.float32))
+
+        def result(self):
+            return self.count
+
+    model = keras.Sequential([L.Dense(3)])
+    model.compile("sgd", "mse", [Rows()])
+    assert model.fit(X, X, 4, 2, 0).history["rows"] == [6, 6]
+
+
+def test_recurrent_dropout_is_the_same_at_each_step():
+    layer = L.SimpleRNN(1, "linear", False, "ones", "zeros", dropout=0.5, return_sequences=True)
+    steps = keras.backend.eval(layer(tf.ones([50, 4, 1]), training=True))[..., 0]
+    assert {tuple(row) for row in steps} == {(0,) * 4, (2,) * 4}
+
+
+def test_the_backend_has_the_names_that_only_standalone_keras_had():
+    K, x = keras.backend, tf.constant(X)
+    np.testing.assert_allclose(K.eval(K.logsumexp(x, 1)), np.log(np.exp(X).sum(1)), rtol=1e-5)
+    np.testing.assert_array_equal(K.eval(K.slice(K.identity(x), [1, 0], [1, 2])), X[1:2, :2])
+    assert (K.image_dim_ordering(), K.is_keras_tensor(x), K.is_keras_tensor(keras.Input((1,)))) == ("tf", False, True)
+    average = K.variable(1.0)
+    assert K.eval(K.moving_average_update(average, 3.0, 0.75)) == 1.5
+
+
+@pytest.mark.filterwarnings("ignore:::pydot.dot_parser")
+def test_a_model_is_drawn_with_its_names_as_text():
+    start, layer = keras.Input((3,)), L.Dense(3)
+    model = keras.Model(start, L.add([start, layer(start)]))
+    layer.name = 'a "b"'
+    keras.utils.plot_model(model, "model.dot", show_shapes=True)
+    (dot,) = pydot.graph_from_dot_file("model.dot")
+    assert sorted(edge.get_source() + edge.get_destination() for edge in dot.get_edges()) == ["01", "02", "12"]
+    assert dot.get_node("1")[0].get_label() == r'"a \"b\": Dense\ninput: (?, 3)\noutput: (?, 3)"'
+
+
+def test_generators_take_the_arguments_of_keras_1_and_by_position():
+    model = keras.Sequential([L.Dense(3, kernel_initializer="identity")])
+    model.compile(keras.optimizers.SGD(0.0), "mae")
+    logger, batches = keras.callbacks.BaseLogger(), itertools.repeat((X, X + 1))
+    model.fit_generator(
+        batches, samples_per_epoch=2, nb_epoch=1, verbose=0, callbacks=[logger], max_q_size=1, nb_worker=1
+    )
+    assert (logger.seen, logger.totals) == (12, {"loss": pytest.approx(12)})
+    assert model.evaluate_generator(batches, 2, None, 3, 0) == pytest.approx(1)
+    assert model.predict_generator(batches, val_samples=3).shape == (18, 3)

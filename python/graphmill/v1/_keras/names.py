@@ -16,7 +16,7 @@ _MODULES = {
     "layers.wrappers layers.convolutional_recurrent",
     ("layers", "models", "utils"): "engine engine.base_layer engine.input_layer engine.input_spec engine.network "
     "engine.saving engine.sequential engine.topology engine.training",
-    ("utils",): "utils.data_utils utils.generic_utils utils.layer_utils utils.np_utils",
+    ("utils",): "utils.data_utils utils.generic_utils utils.layer_utils utils.np_utils utils.vis_utils",
     ("backend",): "backend.common backend.tensorflow_backend",
     ("models",): "saving saving.hdf5_format",
     ("losses",): "objectives",

@@ -16,12 +16,41 @@ from graphmill.v1._keras.backend.settings import floatx
 from graphmill.v1._keras.engine.calls import Node, nodes_of, open_calls
 from graphmill.v1._keras.engine.layer import parameters_of
 from graphmill.v1._keras.engine.network import Network
+from graphmill.v1._keras.names import is_standalone
 from graphmill.v1._keras.saving import files
 from graphmill.v1._keras.serialization import as_json
 from graphmill.v1._keras.training import loops
 from graphmill.v1._keras.training.batches import as_batches, split_off_validation
 from graphmill.v1._keras.training.optimizers import as_optimizer
 from graphmill.v1._keras.training.steps import Compilation, Steps
+
+_THREADS = ("max_queue_size", "workers", "use_multiprocessing")
+_VALIDATION = ("validation_data", "validation_steps", "validation_freq")
+_FIT_ORDER = (
+    "steps_per_epoch",
+    "epochs",
+    "verbose",
+    "callbacks",
+    *_VALIDATION,
+    "class_weight",
+    *_THREADS,
+    "shuffle",
+    "initial_epoch",
+)
+_READ_ORDER = ("steps", "callbacks", *_THREADS, "verbose")
+_KEYWORDS_OF_KERAS_1 = {
+    **dict(zip(("max_q_size", "nb_worker", "pickle_safe"), _THREADS)),
+    "nb_val_samples": "validation_steps",
+    "val_samples": "steps",
+}
+
+
+def _by_name(order: tuple[str, ...], args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
+    later = ("validation_freq", "callbacks" if order is _READ_ORDER else None)  # Standalone Keras 2.2 lacks them.
+    names = [name for name in order if not (is_standalone() and name in later)]
+    if len(args) > len(names):
+        raise TypeError(f"After the generator come at most {names}, but got {len(args)} arguments.")
+    return {**dict(zip(names, args)), **{_KEYWORDS_OF_KERAS_1.get(key, key): value for key, value in kwargs.items()}}
 
 
 def _placeholder_like(sample: Any, name: str) -> Any:
@@ -218,31 +247,19 @@ class Model(Network):
             self.reset_metrics()
         return _alone_if_single(function(batch))
 
-    def fit_generator(
-        self,
-        generator: Any,
-        steps_per_epoch: int | None = None,
-        epochs: int = 1,
-        verbose: int = 1,
-        callbacks: Any = None,
-        validation_data: Any = None,
-        validation_steps: int | None = None,
-        **kwargs: Any,
-    ) -> Any:
-        """`fit`, for a generator or a Sequence."""
+    def fit_generator(self, generator: Any, *args: Any, **kwargs: Any) -> Any:
+        """`fit`, for a generator or a Sequence. By position come `steps_per_epoch`, `epochs`, `verbose` and so on."""
         if "samples_per_epoch" in kwargs:  # Keras 1's name, read as Keras 2 reads it.
-            steps_per_epoch = kwargs.pop("samples_per_epoch") // getattr(generator, "batch_size", 1)
-        validation_steps = kwargs.pop("nb_val_samples", validation_steps)
-        steps = {"steps_per_epoch": steps_per_epoch, "validation_steps": validation_steps}
-        return self.fit(generator, None, None, epochs, verbose, callbacks, 0.0, validation_data, **steps, **kwargs)
+            kwargs["steps_per_epoch"] = kwargs.pop("samples_per_epoch") // getattr(generator, "batch_size", 1)
+        return self.fit(generator, **_by_name(_FIT_ORDER, args, kwargs))
 
-    def evaluate_generator(self, generator: Any, steps: int | None = None, *, verbose: int = 0, **kwargs: Any) -> Any:
-        """`evaluate`, for a generator or a Sequence."""
-        return self.evaluate(generator, steps=steps, verbose=verbose, **kwargs)
+    def evaluate_generator(self, generator: Any, *args: Any, **kwargs: Any) -> Any:
+        """`evaluate`, for a generator or a Sequence. By position, `steps` comes first."""
+        return self.evaluate(generator, **{"verbose": 0, **_by_name(_READ_ORDER, args, kwargs)})
 
-    def predict_generator(self, generator: Any, steps: int | None = None, **kwargs: Any) -> Any:
-        """`predict`, for a generator or a Sequence."""
-        return self.predict(generator, steps=steps, **kwargs)
+    def predict_generator(self, generator: Any, *args: Any, **kwargs: Any) -> Any:
+        """`predict`, for a generator or a Sequence. By position, `steps` comes first."""
+        return self.predict(generator, **_by_name(_READ_ORDER, args, kwargs))
 
     # Programs call these to have the graph complete before they start threads.
     def _make_train_function(self) -> None:

@@ -110,6 +110,21 @@ class History(Callback):
 
 
 @keras_export("callbacks")
+class BaseLogger(Callback):
+    """Counts the epoch's samples in `seen`, and sums its loss over them in `totals`."""
+
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        """Starts from zero."""
+        self.seen, self.totals = 0, {"loss": 0.0}
+
+    def on_batch_end(self, batch: int, logs: Any = None) -> None:
+        """Counts a batch."""
+        if hasattr(self, "totals"):  # A subclass may have replaced `on_epoch_begin`.
+            self.seen += logs["size"]
+            self.totals["loss"] += logs["loss"] * logs["size"]
+
+
+@keras_export("callbacks")
 class ProgbarLogger(Callback):
     """Prints a bar that counts "samples" or "steps"."""
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import inspect
+import warnings
 from typing import Any
 
 import numpy as np
 
 from graphmill import v1 as tf
+from graphmill._warnings import TrapWarning
 from graphmill.v1._keras.backend.session import batch_set_value
 from graphmill.v1._keras.backend.settings import floatx
 from graphmill.v1._keras.engine.layer import Layer
@@ -38,7 +40,9 @@ class Metric(Layer):
         graph = self.weights[0].graph if self.weights else tf.get_default_graph()
         with graph.as_default(), tf.name_scope(self.name):
             known = graph.version
-            update = self.update_state(*args, **kwargs)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "This update never runs", TrapWarning)  # It will: see below.
+                update = self.update_state(*args, **kwargs)
             if update is None:  # Written for eager execution, where nothing needs returning.
                 update = [op for op in graph.get_operations()[known:] if op.type in _WRITES]
             with tf.control_dependencies([tf.group(update)]):

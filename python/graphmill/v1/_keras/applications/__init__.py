@@ -1,0 +1,1 @@
+"""keras.applications: well-known image classifiers, with weights from ImageNet or from a file."""
