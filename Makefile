@@ -5,7 +5,7 @@ BIN := .venv/bin
 CPP_FILES = $(shell find src tests/cpp benchmarks -name '*.cc' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
-.PHONY: setup build demo test bench interop lint format clean
+.PHONY: setup build demo test bench interop compatibility lint format clean
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -44,6 +44,10 @@ interop: build
 	$(BIN)/graphmill run tests/interop/keras_files.py read build/interop/theirs
 	$(BIN)/graphmill run tests/interop/op_signatures.py write build/interop/ops.pb
 	"$(REFERENCE)" tests/interop/op_signatures.py read build/interop/ops.pb
+
+# Rewrites the tables of names in docs/compatibility.md.
+compatibility: build
+	$(BIN)/python tests/compatibility/write_page.py
 
 lint: build/lint/compile_commands.json
 	clang-format --dry-run --Werror $(CPP_FILES)

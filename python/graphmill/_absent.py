@@ -25,7 +25,7 @@ ABSENCES = (
         "TensorFlow 2",
         "graphmill has the API and the behaviour of 1.x. Use tensorflow.compat.v1, and leave 2.x's switches off.",
         "function compat.v2 enable_v2_* enable_control_flow_v2 enable_tensor_equality autograph contrib.autograph "
-        "python.autograph wrap_function contrib.summary python.ops.summary_ops_v2 summary.create_file_writer",
+        "python.autograph wrap_function python.ops.summary_ops_v2 summary.create_file_writer",
     ),
     Absence(
         "TPUs",
