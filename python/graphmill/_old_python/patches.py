@@ -115,11 +115,10 @@ def change_for_own_code(module: ModuleType, names: Mapping[str, str], starred: M
         return [*members["__all__"], *(name for name, new in starred.items() if not new.startswith("builtins:"))]
 
     views = {name: view(name, functools.partial(load, new)) for name, new in names.items() if name in members}
+    if "__all__" in members:
+        views["__all__"] = view("__all__", all_names)
     # Picklers of functions know what to do with a module only if its class is exactly ModuleType.
-    extras = {
-        "__all__": view("__all__", all_names),
-        "__reduce__": lambda _: (importlib.import_module, (module.__name__,)),
-    }
+    extras = {"__reduce__": lambda _: (importlib.import_module, (module.__name__,))}
     module.__class__ = type("module", (ModuleType,), {**views, **extras})
 
 

@@ -37,6 +37,14 @@ REMOVED: dict[str, dict[str, str]] = {
     "matplotlib.cm": names_from("matplotlib.pyplot", "get_cmap"),
     "matplotlib.mlab": names_from(".matplotlib", "normpdf"),
     "mpl_toolkits.mplot3d:Axes3D": names_from(".matplotlib", "w_xaxis w_yaxis w_zaxis"),
+    "h5py:Dataset": names_from(".data_files", "value"),
+    "networkx": names_from(
+        "networkx",
+        "from_numpy_matrix=from_numpy_array from_scipy_sparse_matrix=from_scipy_sparse_array OrderedGraph=Graph "
+        "OrderedDiGraph=DiGraph",
+    )
+    | names_from(".networkx", "connected_component_subgraphs to_numpy_matrix to_scipy_sparse_matrix"),
+    "networkx:Graph": names_from(".networkx", "node edges_iter nodes_iter selfloop_edges"),
     "numpy": {
         **names_from("builtins", "bool complex float int object str unicode=str long=int"),
         **names_from(
@@ -86,7 +94,9 @@ REMOVED: dict[str, dict[str, str]] = {
     },
     "scipy.ndimage": names_from(".pictures", "imread"),
     "scipy.signal": names_from(
-        "scipy.signal.windows", "bartlett blackman boxcar gaussian hamming hann hanning=hann kaiser triang tukey"
+        "scipy.signal.windows",
+        "bartlett blackman blackmanharris boxcar chebwin cosine exponential flattop gaussian hamming hann hanning=hann "
+        "kaiser nuttall parzen triang tukey",
     ),
     "scipy.sparse:spmatrix": names_from(".scipy", "A=dense_array H=conjugate_transpose"),
     "scipy.stats": names_from(".scipy", "itemfreq"),
@@ -97,12 +107,17 @@ REMOVED: dict[str, dict[str, str]] = {
 
 # Functions that are still there, but refuse what they once took. Only the program's own code gets the stand-in.
 CHANGED: dict[str, dict[str, str]] = {
-    "numpy": names_from(
-        ".numpy_calls",
-        "array asanyarray asarray column_stack fromstring hstack linspace save savez "
-        "savez_compressed shape stack vstack",
-    ),
+    "networkx": names_from(".networkx", "adjacency_matrix"),
+    "numpy": {
+        **names_from(
+            ".numpy_calls",
+            "array asanyarray asarray column_stack fromstring histogram histogram2d hstack linspace nanpercentile "
+            "percentile quantile reshape save savez savez_compressed shape stack vstack",
+        ),
+        **names_from(".numpy_files", "load"),
+    },
     "random": names_from(".standard", "randint randrange sample"),
+    "yaml": names_from(".data_files", "load=load_yaml load_all=load_all_yaml"),
 }
 
 # Methods that refuse what they once took, and a decorator for each that leaves today's calls as they are.

@@ -11,6 +11,7 @@ from graphmill._old_python.translation import TUPLE_PARAMETER
 OPERATORS, ATTRIBUTES = "__python2_operators__", "__python2_methods__"
 
 _SPECIAL_METHODS = {"next": "__next__", "__nonzero__": "__bool__", "__div__": "__truediv__", "__rdiv__": "__rtruediv__"}
+_ORDERINGS: dict[type, str] = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 
 
 def futures_of(module: ast.Module) -> set[str]:
@@ -52,6 +53,13 @@ class _Python2Meaning(ast.NodeTransformer):
         node.target.value = _call(OPERATORS, "DividedParts", node.target, node.target.value)
         return node
 
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        comparison = _ORDERINGS.get(type(node.ops[0]))
+        if comparison is None or len(node.ops) > 1:
+            return node
+        return _call(OPERATORS, "in_order", node, node.left, ast.Constant(comparison), node.comparators[0])
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
         if node.attr in METHODS and isinstance(node.ctx, ast.Load):
@@ -91,6 +99,6 @@ class _Python2Meaning(ast.NodeTransformer):
 
 
 def with_python2_meaning(module: ast.Module) -> ast.Module:
-    """Rewrites division, the methods of built-in types, tuple parameters, and classes' special names."""
+    """Rewrites division, ordering, the methods of built-in types, tuple parameters, and classes' special names."""
     _Python2Meaning(classic_division="division" not in futures_of(module)).visit(module)
     return ast.fix_missing_locations(module)

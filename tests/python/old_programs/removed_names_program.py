@@ -2,7 +2,9 @@
 
 import collections
 import inspect
+import io
 import math
+import os
 import pickle
 import random
 import sys
@@ -11,12 +13,15 @@ import xml.etree.ElementTree as ElementTree
 
 assert not {"numpy", "scipy", "pandas", "PIL", "sklearn", "fissix", "matplotlib"} & set(sys.modules)
 
+import h5py
 import matplotlib.pyplot as plt
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.misc
 import scipy.sparse
+import yaml
 from matplotlib import cm, mlab
 from PIL import Image, ImageFont
 from scipy.sparse.linalg.eigen.arpack import eigsh
@@ -87,6 +92,60 @@ def check_ragged_arrays():
     with pytest.raises(ValueError, match="inhomogeneous"):
         np.array([[1], [2, 3]], np.float32)
     assert pickle.loads(pickle.dumps(np)) is np and pickle.loads(pickle.dumps(np.array)) is np.array
+
+
+def check_renamed_numpy_arguments():
+    assert np.reshape([1, 2], newshape=[2, 1]).shape == np.reshape([1, 2], shape=(2, 1)).shape == (2, 1)
+    assert np.reshape(range(4), (2, 2), "F").tolist() == [[0, 2], [1, 3]] and np.reshape([1], ()).shape == ()
+    assert np.percentile([1, 2], 50, interpolation="lower") == 1 and np.quantile([1, 2], 0.5) == 1.5
+    assert np.histogram([0, 4], 1, normed=True)[0] == 0.25 and pickle.loads(pickle.dumps(np.quantile)) is np.quantile
+
+
+def check_arrays_of_objects():
+    kernel = np.asfortranarray(np.arange(6, dtype=">f4").reshape(2, 3))
+    weights = {"conv": [kernel, np.float32(2)], "rows": np.array([[1], np.array(["a", "bc"])]), "pair": (b"\xff", None)}
+    np.save("weights", weights)
+    np.savez("weights", weights=weights, plain=[1])
+    with np.load("weights.npz") as archive, open("weights.npy", "rb") as file:
+        assert archive["plain"] == 1
+        copies = [np.load("weights.npy").item(), np.load(file).item(), archive["weights"].item()]
+    copies.append(np.load(io.BytesIO(pickle.dumps(weights, protocol=2))))
+    for copy in copies:
+        assert copy["conv"][0].tolist() == kernel.tolist() and copy["conv"][0].flags.writeable
+        assert type(copy["conv"][1]) is np.float32 and copy["conv"][1] == 2 and copy["pair"] == (b"\xff", None)
+        assert copy["rows"][0] == [1] and copy["rows"][1].tolist() == ["a", "bc"]
+    with pytest.raises(ValueError, match="allow_pickle=False"):
+        np.load("weights.npy", allow_pickle=False)
+
+
+def check_that_loading_an_array_calls_nothing():
+    class MakesFolder:
+        def __reduce__(self):
+            return os.mkdir, ("made",)
+
+    np.save("calls", {"a": MakesFolder()})
+    with pytest.raises(ValueError, match=r"holds a \w+\.mkdir.*allow_pickle=True"):
+        np.load("calls.npy")
+    assert not os.path.exists("made")
+    np.load("calls.npy", allow_pickle=True)
+    assert os.path.exists("made")
+
+
+def check_yaml_and_h5py():
+    assert yaml.load("a: !!python/tuple [1]") == {"a": (1,)} and list(yaml.load_all("1\n---\n2")) == [1, 2]
+    assert yaml.load("1", Loader=yaml.BaseLoader) == "1"
+    with pytest.raises(yaml.YAMLError):
+        yaml.load("!!python/object/apply:os.getcwd []")
+    with h5py.File("data.h5", "w") as file:
+        assert file.create_dataset("x", data=[1, 2]).value.tolist() == [1, 2]
+
+
+def check_networkx():
+    graph = nx.from_numpy_matrix(np.array([[0, 1, 0], [1, 0, 0], [0, 0, 1]]))
+    for matrix in (nx.adjacency_matrix(graph), nx.to_scipy_sparse_matrix(graph), nx.to_numpy_matrix(graph)):
+        assert matrix[0].shape == (1, 3) and (matrix * matrix)[0, 0] == 1
+    assert graph.node[0] == {} and next(graph.nodes_iter()) == 0 and next(graph.edges_iter()) == (0, 1)
+    assert graph.selfloop_edges() == [(2, 2)] and list(map(len, nx.connected_component_subgraphs(graph))) == [2, 1]
 
 
 def check_what_libraries_see():

@@ -28,6 +28,8 @@ assert (round(2.5), round(-0.5), round(2.675, 2), reduce(max, xrange(3))) == (3.
 assert sorted([1, 2], lambda a, b: cmp(b, a)) == [2, 1] and isinstance(u"x".decode("utf8"), basestring)
 assert "C:\users" == "C:" + chr(92) + "users" and ur"\d" == r"\d" and string.lowercase[0] == "a"
 assert list(itertools.izip("a", "b")) == [("a", "b")] and urllib.quote(" ") == "%20" and Queue.Queue().empty()
+assert None < -1e9 and None <= None and not None >= 1 and "0" > 5.0 and [9] < (1,) and np.float32(1) > None
+assert (np.arange(2) > 0).tolist() == [False, True] and (tf.constant(1) >= 2).op.type == "GreaterEqual"
 
 def add((a, (b, c)), d=1):
 	total = a + b

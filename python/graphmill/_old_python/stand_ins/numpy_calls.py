@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any, Callable
 
@@ -74,6 +75,27 @@ def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") 
 def linspace(start: Any, stop: Any, num: Any = 50, *args: Any, **kwargs: Any) -> Any:
     """`num` may be a float."""
     return np.linspace(start, stop, int(num), *args, **kwargs)
+
+
+def reshape(a: Any, newshape: Any = None, order: Any = "C", *, shape: Any = None, **kwargs: Any) -> Any:
+    return np.reshape(a, newshape if shape is None else shape, order, **kwargs)
+
+
+def _with_old_keyword(function: Callable[..., Any], old: str, new: str) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return function(*args, **{new if key == old else key: value for key, value in kwargs.items()})
+
+    # Pickle looks a function up in its module.
+    call.__module__ = __name__
+    return call
+
+
+histogram = _with_old_keyword(np.histogram, "normed", "density")
+histogram2d = _with_old_keyword(np.histogram2d, "normed", "density")
+percentile = _with_old_keyword(np.percentile, "interpolation", "method")
+nanpercentile = _with_old_keyword(np.nanpercentile, "interpolation", "method")
+quantile = _with_old_keyword(np.quantile, "interpolation", "method")
 
 
 def _as_sequence(arrays: Iterable[Any]) -> Any:

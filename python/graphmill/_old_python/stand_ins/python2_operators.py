@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 from typing import Any, Callable
 
@@ -69,6 +70,27 @@ class DividedParts:
 
 def _whole_of(parts: DividedParts) -> Any:
     return object.__getattribute__(parts, "whole")
+
+
+def _rank(value: Any) -> tuple[int, str] | None:
+    """Values of unlike built-in types had an order: None, then numbers, then the rest by the names of their types."""
+    if value is None:
+        return 0, ""
+    if isinstance(value, numbers.Real):
+        return 1, ""
+    return (2, type(value).__name__) if type(value) in (dict, list, str, tuple) else None
+
+
+def in_order(a: Any, comparison: str, b: Any) -> Any:
+    """Compares with the function of that name in `operator`, which is lt, le, gt or ge."""
+    compare = getattr(operator, comparison)
+    try:
+        return compare(a, b)
+    except TypeError:
+        rank_a, rank_b = _rank(a), _rank(b)
+        if rank_a is None or rank_b is None or (rank_a == rank_b and a is not None):
+            raise
+    return compare(rank_a, rank_b)
 
 
 def _by_cmp(compare: Callable[[int, int], bool]) -> Callable[[Any, Any], bool]:
