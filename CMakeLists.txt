@@ -41,3 +41,4 @@ if(GRAPHMILL_TESTS)
 endif()
 
 include(cmake/benchmarks.cmake)
+include(cmake/install.cmake)

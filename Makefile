@@ -2,7 +2,7 @@ PYTHON ?= python3
 JOBS ?= $(shell nproc)
 
 BIN := .venv/bin
-CPP_FILES = $(shell find src tests/cpp benchmarks -name '*.cc' -o -name '*.h')
+CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test bench interop compatibility lint format clean
@@ -54,7 +54,7 @@ lint: build/lint/compile_commands.json
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet
+	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet --extra-arg=-I$(CURDIR)/include
 
 format: .venv/.installed
 	clang-format -i $(CPP_FILES)
