@@ -86,3 +86,9 @@ probe.value("own layer and optimizer", [pool.shape_given, numbers(history), K.ev
 lines = []
 model.summary(print_fn=lines.append)
 probe.value("summary", "\n".join(lines))
+
+for shape in [(8, 4, 2, 2), (8, 16)]:
+    model = Sequential([BatchNormalization(input_shape=shape[1:])])
+    model.compile("sgd", "mse")
+    model.fit(images.reshape(shape), images.reshape(shape), batch_size=3, verbose=0, shuffle=False)
+    probe.value("moving averages", model.get_weights()[2:])

@@ -11,10 +11,12 @@ from graphmill.v1._keras.backend.arithmetic import in_train_phase
 from graphmill.v1._keras.backend.settings import phase_or
 from graphmill.v1._keras.engine.builtin import builtin_layer
 from graphmill.v1._keras.engine.layer import Layer
+from graphmill.v1._keras.engine.weights import make_weight
 from graphmill.v1._keras.layers.elementwise import Elementwise
 from graphmill.v1._keras.names import is_standalone
 from graphmill.v1._layers.arguments import Layout, known_size
 from graphmill.v1._layers.core import BaseDropout
+from graphmill.v1._layers.decisions import known_truth, smart_cond
 from graphmill.v1._layers.input_spec import InputSpec
 from graphmill.v1._layers.normalization import BaseBatchNormalization
 
@@ -124,7 +126,27 @@ class BatchNormalization(BaseBatchNormalization, Layer):
 
     def call(self, inputs: Any, training: Any = None) -> Any:
         """Returns the layer's output. Without `training`, the learning phase decides."""
+        self._input = inputs
         return super().call(inputs, phase_or(training))
+
+    def _track(self, mean: Any, variance: Any, training: Any) -> None:
+        if not is_standalone():
+            super()._track(mean, variance, training)
+        elif known_truth(training) is not False:
+            count = tf.cast(tf.size(self._input) // tf.size(self.moving_mean), variance.dtype)
+            self._track_without_bias(self.moving_mean, mean, training)
+            self._track_without_bias(self.moving_variance, variance * count / (count - 1 - self.epsilon), training)
+
+    def _track_without_bias(self, average: Any, value: Any, training: Any) -> None:
+        """Standalone Keras averages only the batches that it has seen, and forgets the initial value at once."""
+        total = make_weight("biased", average.shape, value.dtype, tf.zeros_initializer(), trainable=False)
+        steps = make_weight("local_step", (), value.dtype, tf.zeros_initializer(), trainable=False)
+
+        def update() -> Any:
+            biased = total.assign_sub((total - value) * (1 - self.momentum))
+            return tf.identity(average.assign(biased / (1 - self.momentum ** steps.assign_add(1))))
+
+        self.add_update(smart_cond(training, update, lambda: tf.identity(average)))
 
     def get_config(self) -> dict[str, Any]:
         """Returns the arguments from which `from_config` makes an equal layer."""
