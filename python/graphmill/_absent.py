@@ -54,11 +54,6 @@ ABSENCES = (
         "A library that was built against TensorFlow cannot be loaded. Write the op with other ops or tf.py_func.",
         "load_op_library load_library load_file_system_library sysconfig user_ops",
     ),
-    Absence(
-        "The debugger",
-        "tfdbg is not part of graphmill. Fetch any tensor by its name, or add tf.check_numerics.",
-        "python.debug",
-    ),
 )
 
 

@@ -23,6 +23,7 @@ def installed():
         ("python.data.experimental.ops.batching", "unbatch", lambda: tf.data.experimental.unbatch),
         ("python.data", "Dataset", lambda: tf.data.Dataset),
         ("python.training.summary_io", "SummaryWriterCache", lambda: tf.summary.FileWriterCache),
+        ("contrib.layers.utils", "NamedOutputs", lambda: tf.contrib.slim.utils.NamedOutputs),
         ("core.framework.graph_pb2", "GraphDef", lambda: tf.GraphDef),
     ],
 )
@@ -40,7 +41,6 @@ def test_a_missing_name_is_reported_under_the_path_that_was_used():
     [
         ("tf.enable_eager_execution()", AttributeError, r"tf\.enable_eager_execution\. graphmill only builds graphs"),
         ("tf.train.Server", AttributeError, "leave out the cluster"),
-        ("tf.python.debug.LocalCLIDebugWrapperSession", AttributeError, "tfdbg"),
         ("from tensorflow.python.eager import def_function", ModuleNotFoundError, "only builds graphs"),
         ("import tensorflow.compat.v2", ModuleNotFoundError, "behaviour of 1.x"),
         ("from tensorflow import distribute", ImportError, "outside any strategy"),

@@ -26,6 +26,10 @@ _NAMES: dict[str, dict[str, str]] = {
     "contrib.nccl": _NCCL,
     "python.client.device_lib": {"_internals.config": "list_local_devices"},
     "python.data.ops.dataset_ops": {"_data.dataset": "DatasetV1=Dataset DatasetV2=Dataset"},
+    "python.debug": {
+        "_debugger.prompt": "DebugTensorDatum has_inf_or_nan",
+        "_debugger.session": "LocalCLIDebugWrapperSession",
+    },
     "python.eager.backprop": {"_ops.gradient_tape": "GradientTape"},
     "python.eager.context": {
         "_internals.modes": "executing_eagerly=is_off in_eager_mode=is_off in_graph_mode graph_mode"

@@ -96,8 +96,8 @@ _MESSAGES = {
     "core.protobuf.rewriter_config_pb2": "RewriterConfig",
 }
 
-# Libraries import these at the top, and use them only on a cluster or in the debugger.
-_EMPTY_MODULES = "python.debug python.training.server_lib python.training.sync_replicas_optimizer"
+# Libraries import these at the top, and use them only on a cluster.
+_EMPTY_MODULES = "python.training.server_lib python.training.sync_replicas_optimizer"
 
 
 def export_messages(module: str, names: str) -> None:

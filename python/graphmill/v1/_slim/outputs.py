@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Callable, NamedTuple, Union
 
 from graphmill import v1 as tf
-from graphmill.v1._exports import export
+from graphmill.v1._exports import export, export_value, namespace
 from graphmill.v1._layers.arguments import as_sizes
 from graphmill.v1._layers.decisions import smart_cond as cond_unless_known
 from graphmill.v1._variables.scope import VariableScope
@@ -16,6 +16,8 @@ Function = Union[Callable[..., Any], None]
 Scope = Union[str, VariableScope, None]
 
 _UTILS = "contrib.layers.python.layers.utils"
+
+export_value(namespace(_UTILS), "contrib.layers.utils")  # Its place in TensorFlow 0.x.
 
 
 @export(f"{_UTILS}.NamedOutputs")
