@@ -20,6 +20,10 @@ def _obey(arguments: list[str]) -> None:
     from graphmill._profiling.program import REQUEST
 
     options, program = parse_arguments(arguments)
+    if options.command in ("check", "inspect"):
+        import signal
+
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # So `| head` ends a report quietly.
     if options.command == "check":
         from graphmill._check.command import check
 

@@ -176,6 +176,15 @@ def test_exit_status_and_odd_file_names(capsys):
     assert (process.returncode, report["files"], report["findings"][0]["file"]) == (1, 3, odd)
 
 
+def test_a_reader_that_stops_early_gets_no_traceback():
+    write("old.py", "xrange(1)\n" * 3000)
+    command = [sys.executable, "-m", "graphmill", "check", "old.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"xrange" in process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
 def exists(name):
     parts = name.split(".")
     for split in range(len(parts), 0, -1):
