@@ -15,7 +15,7 @@ bool measures_batch(const Node& node) {
   return is_any_of(node, {"Mean", "Sum"}) || node.type.starts_with("FusedBatchNorm");
 }
 
-std::optional<bool> value_of(Output predicate, const TrainingRun& run) {
+std::optional<bool> value_of(Output predicate, const FlaggedRun& run) {
   for (predicate = source_of(predicate);; predicate = source_of(predicate.node->inputs[0])) {
     if (const auto fed = run.fed_flags.find(predicate.key()); fed != run.fed_flags.end()) {
       return fed->second;
@@ -29,12 +29,8 @@ std::optional<bool> value_of(Output predicate, const TrainingRun& run) {
   }
 }
 
-// A layer that is told `training=False` in this run has nothing to update.
-bool is_surely_live(const Node& write, const TrainingRun& run) {
-  if (is_body(write.context)) {
-    return false;  // It was reported when its loop was built.
-  }
-  for (const FlowContext* context = write.context; context != nullptr; context = context->parent) {
+bool is_surely_taken(const FlowContext* context, const FlaggedRun& run) {
+  for (; context != nullptr; context = context->parent) {
     if (!context->is_loop() && !is_body(context) && value_of(context->predicate, run) != context->side) {
       return false;
     }
@@ -42,8 +38,14 @@ bool is_surely_live(const Node& write, const TrainingRun& run) {
   return true;
 }
 
+// A layer that is told `training=False` in this run has nothing to update. A write in a loop's body was reported when
+// the loop was built.
+bool is_surely_live(const Node& write, const FlaggedRun& run) {
+  return !is_body(write.context) && is_surely_taken(write.context, run);
+}
+
 // Whether the run computes the statistics that a write is to follow.
-bool follows_batch_of(const Node& write, const TrainingRun& run) {
+bool follows_batch_of(const Node& write, const FlaggedRun& run) {
   bool is_of_another_model = false;
   Nodes computed;
   ancestors({&write}, [&](const Node& node) {
@@ -80,7 +82,19 @@ std::string fix_for(const Node& write, const Place& step, const Nodes& update_op
 
 }  // namespace
 
-void check_batch_norm(const TrainingRun& run, const NodeSet& updated_variables, Traps& found) {
+bool normalises_by(const FlaggedRun& run, const StaleAverages& averages) {
+  const auto is_used_average = [&](Output input) {
+    return std::ranges::count(averages.variables, read_variable(input)) > 0 &&
+           is_surely_taken(input.info().context, run);
+  };
+  return std::ranges::any_of(run.planned, [&](const Node* node) {
+    const bool computes =
+        is_any_of(*node, {"Add", "AddV2", "Mul", "Merge"}) || node->type.starts_with("FusedBatchNorm");
+    return computes && std::ranges::any_of(node->inputs, is_used_average);
+  });
+}
+
+std::optional<StaleAverages> find_stale_averages(const FlaggedRun& run, const NodeSet& updated_variables) {
   // A layer whose scale and offset this run leaves alone is frozen, or is trained by another step, as in a GAN.
   std::unordered_map<std::string_view, const Node*> steps_by_layer;
   for (const Node* node : run.planned) {
@@ -103,14 +117,15 @@ void check_batch_norm(const TrainingRun& run, const NodeSet& updated_variables, 
     }
   }
   if (writes.empty()) {
-    return;
+    return std::nullopt;
   }
   const Place step = locate(*steps_by_layer.at(layer_of(*variables.front())));
-  found.push_back({"batch norm", locate(*writes.front()),
-                   text("After ", run.count, " training steps, batch norm has never updated ", list_names(variables),
-                        ". With training=False the model will normalise by their old values, and give wrong answers.",
-                        cite_each("normalised", writes), cite("trained", step),
-                        "\nFix: ", fix_for(*writes.front(), step, run.update_ops()))});
+  const Trap trap{"batch norm", locate(*writes.front()),
+                  text("batch norm has never updated ", list_names(variables),
+                       ". With training=False the model will normalise by their old values, and give wrong answers.",
+                       cite_each("normalised", writes), cite("trained", step),
+                       "\nFix: ", fix_for(*writes.front(), step, run.update_ops()))};
+  return StaleAverages{variables, trap};
 }
 
 }  // namespace graphmill::traps

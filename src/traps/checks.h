@@ -4,6 +4,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "traps/stale_averages.h"
 #include "traps/walks.h"
 
 namespace graphmill::traps {
@@ -52,12 +53,13 @@ void check_single_class(const Node& node, const Loss& loss, Traps& found);
 void check_accuracy(const Node& node, Traps& found);
 
 // batch_norm.cc
-struct TrainingRun {
+struct FlaggedRun {
   const Nodes& planned;
   std::unordered_map<int64_t, bool> fed_flags;  // By Output::key.
-  int count = 0;
   std::function<Nodes()> update_ops;
 };
-void check_batch_norm(const TrainingRun& run, const NodeSet& updated_variables, Traps& found);
+// Those that a training step leaves behind.
+std::optional<StaleAverages> find_stale_averages(const FlaggedRun& run, const NodeSet& updated_variables);
+bool normalises_by(const FlaggedRun& run, const StaleAverages& averages);
 
 }  // namespace graphmill::traps

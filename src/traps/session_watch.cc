@@ -10,8 +10,25 @@ namespace {
 
 // A program may run batch norm's updates apart from its steps, and only now and then.
 constexpr int kStepsWithoutUpdates = 128;
+// But after this many steps, a run that normalises by the old averages shows the mistake.
+constexpr int kStepsBeforeInference = 8;
 // How long to follow a plan that uses only some parts of an element.
 constexpr int kRunsFollowed = 8;
+
+FlaggedRun with_flags(const FinishedRun& run) {
+  FlaggedRun flagged{.planned = run.planned, .update_ops = run.update_ops};
+  for (size_t i = 0; i < run.feeds.size(); ++i) {
+    if (run.feeds[i].dtype() == DType::kBool && run.feeds[i].rank() == 0) {
+      flagged.fed_flags[run.signature.feeds[i].key()] = run.feeds[i].int_at(0) != 0;
+    }
+  }
+  return flagged;
+}
+
+Trap opened_with(const std::string& words, Trap trap) {
+  trap.message.insert(0, words);
+  return trap;
+}
 
 }  // namespace
 
@@ -30,7 +47,6 @@ Traps SessionWatch::review(WatchedPlan& plan, const FinishedRun& run, Growth& gr
 
 void SessionWatch::review_plan(WatchedPlan& plan, const FinishedRun& run, Growth& growth, Traps& found) {
   const bool is_new = std::exchange(plan.is_new, false);
-  const bool has_trained_long = !is_new && plan.runs == kStepsWithoutUpdates;
   const VariableEffects effects(run.planned);
   const std::vector<Taking> takings = partial_takings(run.planned, run.signature.fetches);
   const bool trains = !effects.updated.empty();
@@ -39,7 +55,7 @@ void SessionWatch::review_plan(WatchedPlan& plan, const FinishedRun& run, Growth
   if (!effects.restored.empty() || (rewinds && !trains) || (may_split && plan.runs < kRunsFollowed)) {
     plan.next_review = plan.runs + 1;
   } else if (trains) {
-    plan.next_review = kStepsWithoutUpdates;
+    plan.next_review = plan.runs < kStepsBeforeInference ? kStepsBeforeInference : kStepsWithoutUpdates;
   }
   updated_variables_.insert(effects.updated.begin(), effects.updated.end());
 
@@ -56,8 +72,12 @@ void SessionWatch::review_plan(WatchedPlan& plan, const FinishedRun& run, Growth
     check_takings(takings, found);
     review_new_plan(run, growth, found);
   }
-  if (trains && has_trained_long) {
-    review_training(run, found);
+  if (trains && (plan.runs == kStepsBeforeInference || plan.runs == kStepsWithoutUpdates)) {
+    review_training(run, plan.runs, found);
+  } else if (!effects.restored.empty() || !effects.initialized.empty()) {
+    stale_averages_.reset();
+  } else if (!trains) {
+    review_inference(run, found);
   }
 }
 
@@ -77,14 +97,22 @@ void SessionWatch::review_new_plan(const FinishedRun& run, Growth& growth, Traps
   }
 }
 
-void SessionWatch::review_training(const FinishedRun& run, Traps& found) const {
-  TrainingRun training{.planned = run.planned, .count = kStepsWithoutUpdates, .update_ops = run.update_ops};
-  for (size_t i = 0; i < run.feeds.size(); ++i) {
-    if (run.feeds[i].dtype() == DType::kBool && run.feeds[i].rank() == 0) {
-      training.fed_flags[run.signature.feeds[i].key()] = run.feeds[i].int_at(0) != 0;
-    }
+void SessionWatch::review_training(const FinishedRun& run, int64_t steps, Traps& found) {
+  std::optional<StaleAverages> stale = find_stale_averages(with_flags(run), updated_variables_);
+  if (stale && steps == kStepsWithoutUpdates) {
+    found.push_back(opened_with(text("After ", steps, " training steps, "), stale->trap));
+    stale_averages_.reset();
+  } else if (stale) {
+    stale_averages_ = std::move(stale);
   }
-  check_batch_norm(training, updated_variables_, found);
+}
+
+void SessionWatch::review_inference(const FinishedRun& run, Traps& found) {
+  if (stale_averages_ && !updated_variables_.contains(stale_averages_->variables.front()) &&
+      normalises_by(with_flags(run), *stale_averages_)) {
+    found.push_back(opened_with("A run uses the moving averages after training, but ", stale_averages_->trap));
+    stale_averages_.reset();
+  }
 }
 
 }  // namespace graphmill::traps

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "compile/broadcast_log.h"
@@ -9,6 +10,7 @@
 #include "traps/growth.h"
 #include "traps/restorations.h"
 #include "traps/split_elements.h"
+#include "traps/stale_averages.h"
 
 namespace graphmill::traps {
 
@@ -50,13 +52,15 @@ class SessionWatch {
 
   void review_plan(WatchedPlan& plan, const FinishedRun& run, Growth& growth, Traps& found);
   void review_new_plan(const FinishedRun& run, Growth& growth, Traps& found);
-  void review_training(const FinishedRun& run, Traps& found) const;
+  void review_training(const FinishedRun& run, int64_t steps, Traps& found);
+  void review_inference(const FinishedRun& run, Traps& found);
 
   int64_t runs_since_new_plan_ = 0;
   Restorations restorations_;
   SplitElements split_elements_;
   NodeSet updated_variables_;
-  NodeSet judged_;  // The writes in branches and the broadcasts that have been looked at.
+  std::optional<StaleAverages> stale_averages_;  // Found early in training, and harmless until a run uses them.
+  NodeSet judged_;                               // The writes in branches and the broadcasts that have been looked at.
 };
 
 }  // namespace graphmill::traps

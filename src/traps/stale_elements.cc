@@ -2,6 +2,8 @@
 //
 // Most loops that use one element are right: they walk along it, or refine something for it. So a warning needs a sign
 // that the loop was meant to go through the dataset.
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "graph/flow_context.h"
@@ -196,13 +198,14 @@ void check_stale_element(const BuiltLoop& loop, Traps& found) {
   const std::string source = method == "dequeue" ? "queue" : "iterator";
   const std::string plain_call = text(source, ".", method, "()");
   const bool makes_source = place.code.find("_iterator(") != std::string::npos;
+  std::string targets = name_in_program(element->output(), "element");
+  RE2::PartialMatch(place.code, R"(^([\w.]+(?:, *[\w.]+)+) *=)", &targets);  // images, labels = ...
   found.push_back(
       {"stale element", place,
        text(method, " is called outside the tf.while_loop that uses its result, so a run takes one element and every ",
             "iteration sees that same one.", cite("taken", place), cite("repeated", locate(analysis.condition())),
             "\nFix: make the ", source, " outside the loop, and take each element in the body:\n    def body(...):",
-            "\n        ", name_in_program(element->output(), "element"), " = ",
-            makes_source ? plain_call : call_in_code(place, plain_call))});
+            "\n        ", targets, " = ", makes_source ? plain_call : call_in_code(place, plain_call))});
 }
 
 }  // namespace graphmill::traps

@@ -188,6 +188,13 @@ def test_an_element_taken_outside_its_loop_warns(consume, make):
         consume(row, w)
 
 
+def test_the_fix_for_an_element_keeps_all_of_its_names():
+    iterator = rows().map(lambda row: (row[0], row[1])).make_one_shot_iterator()
+    first, second = iterator.get_next()  # here
+    with one_warning("        first, second = iterator.get_next()"):
+        count_to(5, lambda total: total + first * second, 0.0)
+
+
 def test_an_element_dequeued_outside_its_loop_warns():
     queue = tf.FIFOQueue(9, tf.float32, [[]])
     number = queue.dequeue()  # here

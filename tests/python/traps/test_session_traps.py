@@ -139,6 +139,22 @@ def test_batch_norm_that_is_updated_frozen_or_not_trained_is_left_alone(norm, se
                 sess.run(updates, {training: True})
 
 
+@pytest.mark.parametrize("norm", NORMS.values(), ids=NORMS)
+def test_batch_norm_warns_early_once_a_run_uses_its_old_averages(norm, sess, tmp_path):
+    training = tf.placeholder(tf.bool, [])
+    output = norm(training)
+    train = descend(tf.square(output))
+    sess.run(tf.global_variables_initializer())
+    with silence():
+        for _ in range(10):
+            sess.run(train, {training: True})
+        sess.run([output], {training: True})
+        sess.run(tf.global_variables())
+        tf.train.Saver().save(sess, str(tmp_path / "model"), write_meta_graph=False)
+    with one_warning("uses the moving averages", "UPDATE_OPS"):
+        sess.run(output * 2, {training: False})
+
+
 def test_batch_norm_with_no_updates_to_run_is_left_alone():
     in_place = tf.contrib.layers.batch_norm(images(), updates_collections=None)
     frozen = tf.layers.batch_normalization(in_place, training=True, trainable=False)

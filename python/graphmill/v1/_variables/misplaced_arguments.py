@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import linecache
 import re
 from typing import TYPE_CHECKING
 
 from graphmill.v1._framework.dtypes import DType
-from graphmill.v1._framework.tracebacks import users_frame
+from graphmill.v1._framework.tracebacks import code_at, users_frame
 from graphmill.v1._framework.traps import warn_once
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def check_trainable(variable: Variable, trainable: object) -> None:
 def _warn(variable: Variable, effect: str, given: object, argument: str) -> None:
     frame = users_frame()
     file, line = frame.f_code.co_filename, frame.f_lineno
-    code = linecache.getline(file, line).strip()
+    code = code_at(file, line)
     literal = rf"""["']{re.escape(given)}["']""" if isinstance(given, str) else re.escape(repr(given))
     fix, count = re.subn(rf"(?<=,)\s*{literal}(?=\s*\))", lambda _: f" {argument}", code)
     if count != 1:
