@@ -49,8 +49,8 @@ class GeneratorCursor final : public data::Cursor {
       if (state_) {
         generator_.finish(*state_, [] {});
       }
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the session has closed, and nobody is left to tell.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The session has closed, and nobody is left to tell.
     }
   }
 
