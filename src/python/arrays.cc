@@ -4,6 +4,7 @@
 #include <numpy/arrayobject.h>
 
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "base/error.h"
@@ -85,6 +86,38 @@ nb::object new_array(const Tensor& like, void* data) {
                              data == nullptr ? 0 : NPY_ARRAY_CARRAY, nullptr));
 }
 
+nb::object cast_to(nb::handle value, int type, int flags = NPY_ARRAY_CARRAY_RO) {
+  return checked(PyArray_FromAny(value.ptr(), PyArray_DescrFromType(type), 0, 0, flags | NPY_ARRAY_FORCECAST, nullptr));
+}
+
+// An array of the items of a list, with each array of one element among them replaced by that element.
+nb::object unwrap_single_elements(nb::handle list) {
+  nb::object items = cast_to(list, NPY_OBJECT, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);
+  auto* first = static_cast<PyObject**>(PyArray_DATA(as_array(items)));
+  for (PyObject*& item : std::span(first, PyArray_SIZE(as_array(items)))) {
+    if (PyArray_Check(item) && PyArray_SIZE(as_array(item)) == 1) {
+      Py_DECREF(std::exchange(item, nb::handle(item).attr("item")().release().ptr()));
+    }
+  }
+  return items;
+}
+
+// NumPy 1.x took a list such as [np.array([0.5]), 0], which is how programs collect rewards and estimates.
+nb::object convert(nb::handle value, int type) {
+  try {
+    return cast_to(value, type);
+  } catch (const nb::python_error& refusal) {
+    if (!refusal.matches(PyExc_ValueError)) {
+      throw;
+    }
+    try {
+      return cast_to(unwrap_single_elements(value), type);
+    } catch (const nb::python_error&) {
+      throw refusal;
+    }
+  }
+}
+
 }  // namespace
 
 void import_numpy() {
@@ -98,8 +131,7 @@ Tensor borrow_array(nb::handle value, DType dtype, nb::object& owner) {
   if (is_usable_as_it_is(value, type)) {
     owner = nb::borrow(value);
   } else {
-    owner = checked(PyArray_FromAny(value.ptr(), PyArray_DescrFromType(type), 0, 0,
-                                    NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST, nullptr));
+    owner = convert(value, type);
   }
   PyArrayObject* array = as_array(owner);
   Dims dims(PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array));

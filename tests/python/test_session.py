@@ -65,6 +65,13 @@ def test_a_run_keeps_no_reference_to_what_is_fed(x):
     assert alive() is None
 
 
+def test_a_fed_list_may_mix_numbers_with_arrays_of_one_element():
+    rewards, session = tf.placeholder(tf.float32), tf.Session()
+    assert session.run(rewards, {rewards: [[np.array([0.5]), 2], [3, np.ones((1, 1))]]}).tolist() == [[0.5, 2], [3, 1]]
+    with pytest.raises(ValueError, match="Cannot feed"):
+        session.run(rewards, {rewards: [np.ones(2), 2]})
+
+
 def test_a_dropped_graph_is_freed():
     with tf.Graph().as_default() as graph:
         session = tf.Session()

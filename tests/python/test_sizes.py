@@ -44,3 +44,10 @@ def test_a_run_takes_a_scalar_for_a_shape_of_one_axis():
     size = tf.placeholder(tf.int32)
     with tf.Session() as session:
         assert session.run(tf.ones(size), {size: 2}).tolist() == [1, 1]
+
+
+def test_a_float_tensor_divides_by_a_known_dimension():
+    unknown, four = tf.TensorShape([None, 4])
+    assert tf.Session().run([tf.constant(2.0) / four, four * tf.constant(0.5)]) == [0.5, 2]
+    with pytest.raises(ValueError, match="not known until the graph runs"):
+        tf.constant(2.0) / unknown

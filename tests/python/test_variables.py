@@ -147,3 +147,10 @@ def test_an_operator_refuses_a_variable_of_another_dtype_like_a_tensor(use_resou
     variable = tf.Variable(1.0, use_resource=use_resource)
     with pytest.raises(TypeError, match="float64"):
         tf.constant(1.0, tf.float64) + variable
+
+
+def test_the_values_of_a_dict_are_a_nest_of_variables():
+    weights = {"b": tf.Variable(1.0), "a": tf.Variable(2.0)}
+    pairs = tf.train.AdamOptimizer().compute_gradients(weights["a"] * weights["b"], var_list=weights.values())
+    assert [variable for _, variable in pairs] == [weights["b"], weights["a"]]
+    assert tf.nest.map_structure(str.upper, weights.keys()) == ["B", "A"]

@@ -111,12 +111,14 @@ CHANGED: dict[str, dict[str, str]] = {
     "numpy": {
         **names_from(
             ".numpy_calls",
-            "array asanyarray asarray column_stack fromstring histogram histogram2d hstack linspace nanpercentile "
-            "percentile quantile reshape save savez savez_compressed shape stack vstack",
+            "array asanyarray asarray column_stack expand_dims fromstring histogram histogram2d hstack linspace "
+            "nanpercentile percentile quantile reshape save savez savez_compressed shape stack sum vstack",
         ),
         **names_from(".numpy_files", "load"),
+        **names_from(".numpy_rows", "array_split copy delete size split squeeze take transpose unique"),
     },
-    "random": names_from(".standard", "randint randrange sample"),
+    "numpy.random": names_from(".numpy_rows", "choice permutation"),
+    "random": names_from(".standard", "randint randrange sample seed shuffle"),
     "yaml": names_from(".data_files", "load=load_yaml load_all=load_all_yaml"),
 }
 
@@ -124,7 +126,11 @@ CHANGED: dict[str, dict[str, str]] = {
 WRAPPED: dict[str, dict[str, str]] = {
     "matplotlib:RcParams": names_from(".matplotlib", "__setitem__=with_preambles_as_lists"),
     "matplotlib.figure:Figure": names_from(".matplotlib", "gca=with_projection"),
-    "numpy:ndarray": names_from(".numpy_numbers", "__complex__=of_any_rank __float__=of_any_rank __int__=of_any_rank"),
+    "numpy:ndarray": names_from(
+        ".numpy_numbers",
+        "__complex__=of_any_rank __float__=of_any_rank __int__=of_any_rank __bool__=false_if_empty "
+        "__eq__=with_empty_lists __ne__=with_empty_lists",
+    ),
 }
 
 # The old order of the arguments that are now keyword-only, and `old=new` for those that were renamed.

@@ -89,11 +89,18 @@ def _allow_submodules(module: ModuleType) -> None:
     vars(module).setdefault("__path__", [])
 
 
+def _print_plain_numbers(numpy: ModuleType) -> None:
+    """NumPy 2 prints a list of its numbers as [np.float32(1.0)], which programs write to files and cannot read back."""
+    if not numpy.__version__.startswith("1."):
+        numpy.set_printoptions(legacy="1.25")
+
+
 def restore_removed_names() -> None:
     """From now on, the modules in the tables have their old names."""
     sys.meta_path.insert(0, _Finder())
     for owner_path in {**REMOVED, **CHANGED, **WRAPPED, **OLD_ARGUMENTS}:
         when_imported(owner_path.partition(":")[0], functools.partial(_restore, owner_path))
+    when_imported("numpy", _print_plain_numbers)
     for name in MOVED_MODULES:
         parent = name.rpartition(".")[0]
         if parent in MOVED_MODULES:

@@ -87,6 +87,11 @@ def check_ragged_arrays():
     ragged = np.array([[1], [2, 3]])
     assert ragged.dtype == object and ragged.tolist() == [[1], [2, 3]]
     assert np.asarray([np.zeros((2, 3)), np.zeros((2, 4))]).shape == (2,)
+    rows = [[2, 3], [1], [2, 3]]
+    assert np.unique(rows).tolist() == [[1], [2, 3]] and np.size(rows) == 3 and np.take(rows, [1]).tolist() == [[1]]
+    assert sorted(np.random.permutation(rows)) == sorted(rows) and np.random.choice(rows) in rows
+    assert [len(part) for part in np.array_split(rows, 2)] == [2, 1] and np.delete(rows, 0).tolist() == rows[1:]
+    assert pickle.loads(pickle.dumps(np.random.choice)) is np.random.choice
     np.savez("rows", rows=[[1], [2, 3]])
     assert np.load("rows.npz", allow_pickle=True)["rows"][1] == [2, 3]
     with pytest.raises(ValueError, match="inhomogeneous"):
@@ -99,6 +104,26 @@ def check_renamed_numpy_arguments():
     assert np.reshape(range(4), (2, 2), "F").tolist() == [[0, 2], [1, 3]] and np.reshape([1], ()).shape == ()
     assert np.percentile([1, 2], 50, interpolation="lower") == 1 and np.quantile([1, 2], 0.5) == 1.5
     assert np.histogram([0, 4], 1, normed=True)[0] == 0.25 and pickle.loads(pickle.dumps(np.quantile)) is np.quantile
+
+
+def check_loose_numpy_calls():
+    rows, empty = np.ones((2, 3)), np.array([])
+    assert (rows == [], rows != [], bool(empty), bool(rows[0, :1])) == (False, True, False, True)
+    assert (rows == 1).all() and np.isnan(np.mat(np.nan)) != [False] and str([np.float32(1)]) == "[1.0]"
+    with pytest.raises(ValueError, match="broadcast"):
+        assert rows == [1, 1]
+    with pytest.raises(ValueError, match="broadcast"):
+        eval("rows == []", {"__file__": "/env/site-packages/library.py", "rows": rows})
+    assert np.expand_dims(rows, 3).shape == (2, 3, 1) and np.sum(row for row in rows).tolist() == [2, 2, 2]
+    assert np.array([[np.ones(1), 2], [3, 4]], np.float32).tolist() == [[1, 2], [3, 4]] and np.sum(rows, 0)[0] == 2
+
+
+def check_random():
+    random.seed(np.int64(3))
+    assert random.random() == random.Random(3).random()
+    items = [0, 1, 2, 3]
+    random.shuffle(items, lambda: 0.3)
+    assert items == [3, 2, 0, 1]
 
 
 def check_arrays_of_objects():

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import builtins
 import functools
 from collections.abc import Iterable
+from types import GeneratorType
 from typing import Any, Callable
 
 import numpy as np
 
 
 def _or_objects(convert: Callable[..., Any], values: Any, dtype: Any, *args: Any, **kwargs: Any) -> Any:
-    """Rows of different lengths give an array of objects, unless a dtype was asked for."""
+    """Rows of different lengths give an array of objects, unless a dtype was asked for.
+
+    With a dtype, arrays of one element may stand among numbers.
+    """
     try:
         return convert(values, dtype, *args, **kwargs)
     except ValueError as error:
-        if dtype is not None or "inhomogeneous" not in str(error):
+        if "inhomogeneous" not in str(error):
             raise
+        if dtype is not None:
+            items = _or_objects(np.asarray, values, None)
+            if any(np.ndim(item) and not (isinstance(item, np.ndarray) and item.size == 1) for item in items.flat):
+                raise
+            return convert(items, dtype, *args, **kwargs)
     try:
         return convert(values, object, *args, **kwargs)
     except ValueError:
@@ -79,6 +89,19 @@ def linspace(start: Any, stop: Any, num: Any = 50, *args: Any, **kwargs: Any) ->
 
 def reshape(a: Any, newshape: Any = None, order: Any = "C", *, shape: Any = None, **kwargs: Any) -> Any:
     return np.reshape(a, newshape if shape is None else shape, order, **kwargs)
+
+
+def expand_dims(a: Any, axis: Any) -> Any:
+    """An axis past the end is the end."""
+    array = np.asanyarray(a)
+    return np.expand_dims(array, min(axis, array.ndim) if isinstance(axis, int) else axis)
+
+
+def sum(a: Any, *args: Any, **kwargs: Any) -> Any:
+    """Also adds up what a generator gives."""
+    if isinstance(a, GeneratorType) and not args and not kwargs:
+        return builtins.sum(a)
+    return np.sum(a, *args, **kwargs)
 
 
 def _with_old_keyword(function: Callable[..., Any], old: str, new: str) -> Callable[..., Any]:

@@ -1,10 +1,13 @@
-"""Arrays of one element as Python numbers, as in `"%f" % loss`, which NumPy 2.4 refuses unless they have no axes."""
+"""Arrays as Python's numbers and truth values, as in `"%f" % loss` and `rows == []`, which NumPy now refuses."""
 
 from __future__ import annotations
 
+import sys
 from typing import Any, Callable
 
 import numpy as np
+
+from graphmill._old_python.own_code import is_own_frame
 
 _Conversion = Callable[[Any], Any]
 
@@ -18,3 +21,26 @@ def of_any_rank(convert: _Conversion) -> _Conversion:
         return convert(np.ndarray.view(array, np.ndarray).reshape(()) if array.ndim and array.size == 1 else array)
 
     return convert_one_element
+
+
+def false_if_empty(truth: _Conversion) -> _Conversion:
+    """Makes an empty array false in the program's own code."""
+
+    def is_true(array: Any) -> Any:
+        return False if array.size == 0 and is_own_frame(sys._getframe(1)) else truth(array)
+
+    return is_true
+
+
+def with_empty_lists(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Lets `==` or `!=` in the program's own code tell any array from `[]`. Other shapes that differ still raise."""
+
+    def compare_any(array: Any, other: Any) -> Any:
+        try:
+            return compare(array, other)
+        except ValueError:
+            if not isinstance(other, (list, tuple)) or other or not is_own_frame(sys._getframe(1)):
+                raise
+        return compare.__name__ == "__ne__"
+
+    return compare_any

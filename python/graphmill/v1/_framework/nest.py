@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, MappingView, Sequence
 from typing import Any, Callable, NamedTuple
 
 from graphmill.v1._exports import export
@@ -24,8 +24,8 @@ def _attrs_fields(value: object) -> Any:
 
 @export("nest.is_nested", *_internal_names("is_nested"), *_internal_names("is_sequence"))
 def is_nested(seq: object) -> bool:
-    """Returns whether a value is a mapping, an attrs object, or a sequence other than text."""
-    if isinstance(seq, (Sequence, Mapping)):
+    """Returns whether a value is a mapping or a view of one, an attrs object, or a sequence other than text."""
+    if isinstance(seq, (Sequence, Mapping, MappingView)):
         return not isinstance(seq, (str, bytes))
     return _attrs_fields(seq) is not None
 
@@ -39,6 +39,8 @@ def _children(branch: Any) -> Sequence[Any]:
         return branch
     if isinstance(branch, Mapping):
         return [branch[key] for key in sorted(branch)]
+    if isinstance(branch, MappingView):
+        return list(branch)  # type: ignore[call-overload,no-any-return]
     if isinstance(branch, CompositeTensor):
         return branch._components()
     return [getattr(branch, field.name) for field in _attrs_fields(branch)]
@@ -56,7 +58,7 @@ def _rebuild(branch: Any, children: list[Any]) -> Any:
         return branch._with_components(children)
     if _is_named_tuple(branch) or _attrs_fields(branch) is not None:
         return type(branch)(*children)
-    return children if isinstance(branch, range) else type(branch)(children)
+    return children if isinstance(branch, (range, MappingView)) else type(branch)(children)
 
 
 @export("nest.flatten", *_internal_names("flatten"))
