@@ -14,6 +14,11 @@ class Absence(NamedTuple):
     names: str
 
 
+MANY_MACHINES = (
+    "To train on many machines, wrap the optimizer in `horovod.tensorflow.DistributedOptimizer` and start with "
+    "`mpirun -np N graphmill run train.py` (see docs/many-machines.md)."
+)
+
 ABSENCES = (
     Absence(
         "Eager execution",
@@ -34,14 +39,14 @@ ABSENCES = (
     ),
     Absence(
         "Parameter servers",
-        "A Session runs in its own process. Build the model once, and leave out the cluster.",
+        f"A Session runs in its own process. Build the model once, and leave out the cluster. {MANY_MACHINES}",
         "train.Server train.ServerDef train.ClusterSpec *.SyncReplicasOptimizer *.create_local_cluster "
         "train.ClusterDef train.JobDef *ConditionalAccumulator* python.training.server_lib "
         "config.experimental_connect_to_*",
     ),
     Absence(
         "Distribution strategies",
-        "A Session already uses every core. Build the model outside any strategy.",
+        f"A Session already uses every core. Build the model outside any strategy. {MANY_MACHINES}",
         "distribute contrib.distribute python.distribute",
     ),
     Absence(

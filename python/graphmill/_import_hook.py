@@ -13,7 +13,12 @@ from graphmill._tracebacks import hide_own_frames
 from graphmill._warnings import apply_strictness
 
 _API = "graphmill.v1"
-_PACKAGES = {"tensorflow": _API, "tensorflow_probability": f"{_API}._probability", "keras": f"{_API}.keras"}
+_PACKAGES = {
+    "tensorflow": _API,
+    "tensorflow_probability": f"{_API}._probability",
+    "keras": f"{_API}.keras",
+    "horovod": f"{_API}._hvd",
+}
 _TOOL_MAIN = os.path.join(os.path.dirname(__file__), "_tool_main.py")
 _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "_startup")
 
@@ -36,8 +41,18 @@ def _explain_absence(name: str) -> None:
         raise ModuleNotFoundError(f"graphmill does not support {name}.{reason}", name=name)
 
 
+def _load_mpi() -> None:
+    """Many programs train alone if importing Horovod raises ImportError."""
+    from graphmill import _core
+
+    try:
+        _core.load_mpi()
+    except RuntimeError as error:
+        raise ImportError(str(error), name="horovod") from None
+
+
 class TensorFlowFinder:
-    """Finds and loads `tensorflow`, `tensorflow_probability`, `keras` and everything below them."""
+    """Finds and loads `tensorflow`, `tensorflow_probability`, `keras`, `horovod` and everything below them."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
@@ -61,6 +76,8 @@ class TensorFlowFinder:
 
     def exec_module(self, module: ModuleType) -> None:
         """Puts the real module in the place of the blank one."""
+        if module.__name__ == "horovod":
+            _load_mpi()
         namespace = find_namespace(module.__name__)
         assert namespace is not None
         sys.modules[module.__name__] = namespace

@@ -76,6 +76,7 @@ def read(path):
     known = {op.name: op for op in OpList.FromString(engine.TF_GetBuffer(engine.TF_GetAllOpList())).op}
     with open(path, "rb") as file:
         ops = [op for op in OpList.FromString(file.read()).op if op.name not in LATER_OPS | OWN_OPS]
+    ops = [op for op in ops if not op.name.startswith("Horovod")]  # TensorFlow has them only from a library.
     # graphmill builds a dataset op under its "Experimental" name, and imports it under the later one too.
     problems = [(op.name, "is unknown") for op in ops if not {op.name, "Experimental" + op.name} & set(known)]
     problems += [(op.name, *found) for op in ops if op.name in known for found in differences(op, known[op.name])]

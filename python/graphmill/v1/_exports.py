@@ -40,7 +40,8 @@ class _Namespace:
         self._lazy_sources[name] = (module_name, attribute)
 
     def _public_name(self, name: str) -> str:
-        return f"tf{self.module.__name__.removeprefix(_ROOT)}.{name}".replace("tf._probability.", "tfp.")
+        path = f"tf{self.module.__name__.removeprefix(_ROOT)}.{name}"
+        return path.replace("tf._probability.", "tfp.").replace("tf._hvd.", "horovod.")
 
     def _require_free(self, name: str) -> None:
         if name in vars(self.module) or name in self._lazy_sources:

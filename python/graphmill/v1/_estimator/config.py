@@ -8,6 +8,7 @@ import os
 from typing import Any, TypeVar
 
 from graphmill import v1 as tf
+from graphmill._absent import MANY_MACHINES
 
 _Config = TypeVar("_Config", bound="RunConfig")
 
@@ -49,7 +50,7 @@ def _environment() -> dict[str, Any]:
     if sum(map(len, cluster.values())) > 1:
         raise ValueError(
             f"TF_CONFIG describes the cluster {cluster}, but an Estimator in graphmill trains in one process. "
-            "Unset TF_CONFIG."
+            f"Unset TF_CONFIG. {MANY_MACHINES}"
         )
     return described
 

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Callable, NamedTuple, TypeVar
 
 from graphmill import _core
+from graphmill._absent import MANY_MACHINES
 from graphmill._profiling.program import current_profile
 from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
@@ -48,7 +49,8 @@ class Session:
             hint = {"Graph": " Pass it as graph=.", "ConfigProto": " Pass it as config=."}.get(type(target).__name__)
             raise TypeError(f"target must be a string, but got a {type(target).__name__}.{hint or ''}")
         if target and target not in ("local", b"local"):
-            raise NotFoundError(None, None, f"Cannot reach the target {target!r}: sessions run in this process only.")
+            message = f"Cannot reach the target {target!r}: sessions run in this process only. {MANY_MACHINES}"
+            raise NotFoundError(None, None, message)
         if graph is not None and not isinstance(graph, Graph):
             raise TypeError(f"graph must be a tf.Graph, but got a {type(graph).__name__}.")
         if config is not None and type(config).__name__ != "ConfigProto":

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import warnings
 from collections.abc import Collection
 from typing import Any, Callable
 
+from graphmill._absent import MANY_MACHINES
 from graphmill.v1._framework.devices import DeviceSpec
 from graphmill.v1._framework.tracebacks import entry_point
 
@@ -32,6 +34,10 @@ def replica_device_setter(
         return None
     if ps_strategy is not None and not callable(ps_strategy):
         raise TypeError(f"ps_strategy must be a function of an operation, but is {ps_strategy!r}.")
+    warnings.warn(
+        f"graphmill has no parameter servers, so this process keeps its variables to itself. {MANY_MACHINES}",
+        stacklevel=3,  # Past entry_point.
+    )
     turns = itertools.cycle(range(ps_tasks))
 
     def choose(op: Any) -> str:
