@@ -3,6 +3,8 @@ JOBS ?= $(shell nproc)
 
 BIN := .venv/bin
 CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
+# CMake does not build the examples and the tests' custom ops, which find our headers and Eigen here.
+TIDY_FLAGS = --extra-arg=-I$(CURDIR)/include --extra-arg=-isystem$(CURDIR)/python/graphmill/_native/include
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test bench interop compatibility lint format clean
@@ -54,7 +56,7 @@ lint: build/lint/compile_commands.json
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet --extra-arg=-I$(CURDIR)/include
+	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet $(TIDY_FLAGS)
 
 format: .venv/.installed
 	clang-format -i $(CPP_FILES)

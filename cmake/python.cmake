@@ -11,6 +11,8 @@ target_link_libraries(_core PRIVATE graphmill)
 # Built against the headers of NumPy 2, the one binary also runs with NumPy 1.
 target_include_directories(_core SYSTEM PRIVATE "${numpy_include_dir}")
 
+include(cmake/op_headers.cmake)
+
 if(SKBUILD)
   set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
   install(TARGETS _core graphmill LIBRARY DESTINATION graphmill)

@@ -74,6 +74,9 @@ class Attribute {
 
 using Attributes = std::map<std::string, Attribute>;
 
+// Registers the custom ops of a shared library (see custom_op.h), for Graph::add and for graphs loaded afterwards.
+void load_op_library(const std::string& path);
+
 // It only grows, and may grow while a Session uses it. A name that is taken gets a number, as in "weights_1".
 class Graph {
  public:

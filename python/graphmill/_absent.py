@@ -55,9 +55,9 @@ ABSENCES = (
         "xla contrib.compiler python.compiler lite contrib.lite contrib.tensorrt",
     ),
     Absence(
-        "Compiled TensorFlow ops",
-        "A library that was built against TensorFlow cannot be loaded. Write the op with other ops or tf.py_func.",
-        "load_op_library load_library load_file_system_library sysconfig user_ops",
+        "Plug-ins other than ops",
+        "Only libraries of ops can be loaded, with tf.load_op_library, and only local files can be read.",
+        "load_file_system_library user_ops",
     ),
 )
 

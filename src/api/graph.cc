@@ -1,4 +1,5 @@
 #include "api/access.h"
+#include "custom_ops/library.h"
 #include "formats/graph/records.h"
 #include "graph/formula.h"
 #include "graph/op_def.h"
@@ -35,6 +36,10 @@ const Node& require_node(const Graph& graph, const std::string& name) {
 Attribute attribute(AttrValue value) { return Access::make<Attribute>(std::move(value)); }
 
 }  // namespace
+
+void load_op_library(const std::string& path) {
+  guarded([&] { custom_ops::load_library(path); });
+}
 
 DType Value::dtype() const { return static_cast<DType>(unwrap(*this).dtype()); }
 std::string Value::name() const { return unwrap(*this).name(); }

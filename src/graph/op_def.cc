@@ -30,7 +30,10 @@ OpRegistry& OpRegistry::global() {
 }
 
 void OpRegistry::add(OpDef def) {
-  def.signature = parse_schema(def.schema);
+  // A custom op that REGISTER_OP describes comes with a signature and no schema.
+  if (!def.schema.empty()) {
+    def.signature = parse_schema(def.schema);
+  }
   std::string name = def.name;
   std::lock_guard lock(table().mutex);
   if (!table().ops.emplace(name, std::move(def)).second) {

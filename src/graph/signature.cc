@@ -28,7 +28,8 @@ void assign_input_args(Node& node) {
     left_over -= is_open(arg) ? 0 : std::max<int64_t>(arg.count(node.attrs), 0);
   }
   if (left_over < 0 || (open_lists == 0 ? left_over : left_over % open_lists) != 0) {
-    fail(ErrorCode::kTypeError, node.inputs.size(), " inputs do not fit its signature ", node.def->schema, ".");
+    fail(ErrorCode::kTypeError, node.inputs.size(), " inputs do not fit its signature",
+         node.def->schema.empty() ? "" : " ", node.def->schema, ".");
   }
   Attrs inferred;
   for (const ArgDef& arg : args) {

@@ -40,7 +40,7 @@ def programs(prefix, tmp_path_factory):
 
 
 def test_the_headers_include_only_each_other_and_the_standard_library(prefix):
-    source = "".join(header.read_text() for header in (prefix / "include/graphmill").iterdir())
+    source = "".join(header.read_text() for header in (prefix / "include/graphmill").rglob("*.h"))
     included = set(re.findall(r'#include ["<](.*)[">]', source))
     assert "graphmill/session.h" in included
     assert not {name for name in included if "/" in name and not (prefix / "include" / name).exists()}

@@ -154,6 +154,7 @@ TEST_F(ApiTest, ExplainsMistakes) {
   expect_error(ErrorCode::kNotFound, "no op of type 'Matmul'", [&] { graph_.add("Matmul", {x, x}); });
   expect_error(ErrorCode::kNotFound, "no node named 'y'", [&] { graph_.value("y:0"); });
   expect_error(ErrorCode::kOutOfRange, "no output 1", [&] { graph_.value("x:1"); });
+  expect_error(ErrorCode::kNotFound, "defines no ops", [] { gm::load_op_library("libm.so.6"); });
   expect_error(ErrorCode::kNotFound, "no such model", [] { gm::SavedModel("no such model"); });
   expect_error(ErrorCode::kFailedPrecondition, "unset",
                [&] { session_.evaluate(graph_.variable("unset", vector({1}))); });

@@ -9,6 +9,7 @@ from typing import Any, Callable
 
 import numpy as np
 
+from graphmill import v1 as tf
 from graphmill.v1._framework.arrays import make_array
 from graphmill.v1._framework.dtypes import BY_ENUM, DType, as_dtype
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
@@ -61,7 +62,8 @@ def _encode_string(value: Any) -> bytes:
 
 
 def _encode_tensor(value: Any) -> tuple[int, Any]:
-    array = make_array(value)
+    is_proto = hasattr(value, "tensor_content")
+    array = tf.make_ndarray(value) if is_proto else make_array(value)
     return as_dtype(array.dtype)._enum, array
 
 

@@ -111,6 +111,13 @@ def _snake_case(op_type: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", op_type).lower()
 
 
+def functions_of(op_type: str) -> dict[str, Callable[..., Any]]:
+    """Returns an op's function under both of its names, as a library of custom ops offers it."""
+    schema = find_schema(op_type)
+    assert schema is not None
+    return {name: _wrap(schema, name) for name in (op_type, _snake_case(op_type))}
+
+
 BY_OP_TYPE = _Wrappers(str)
 BY_SNAKE_CASE = _Wrappers(_snake_case)
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "graphmill/custom_op.h"
+
+namespace tensorflow {
+namespace strings {
+
+template <class... Pieces>
+std::string StrCat(const Pieces&... pieces) {
+  return ::graphmill::op::text(pieces...);
+}
+
+template <class... Pieces>
+void StrAppend(std::string* out, const Pieces&... pieces) {
+  *out += StrCat(pieces...);
+}
+
+}  // namespace strings
+}  // namespace tensorflow
