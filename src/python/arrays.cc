@@ -90,31 +90,32 @@ nb::object cast_to(nb::handle value, int type, int flags = NPY_ARRAY_CARRAY_RO) 
   return checked(PyArray_FromAny(value.ptr(), PyArray_DescrFromType(type), 0, 0, flags | NPY_ARRAY_FORCECAST, nullptr));
 }
 
-// An array of the items of a list, with each array of one element among them replaced by that element.
-nb::object unwrap_single_elements(nb::handle list) {
-  nb::object items = cast_to(list, NPY_OBJECT, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);
-  auto* first = static_cast<PyObject**>(PyArray_DATA(as_array(items)));
-  for (PyObject*& item : std::span(first, PyArray_SIZE(as_array(items)))) {
-    if (PyArray_Check(item) && PyArray_SIZE(as_array(item)) == 1) {
-      Py_DECREF(std::exchange(item, nb::handle(item).attr("item")().release().ptr()));
+// NumPy 1.x took a list such as [np.array([0.5]), 0], which is how programs collect rewards and estimates. Gives
+// null if the list still does not convert with each array of one element replaced by that element.
+nb::object cast_single_elements(nb::handle list, int type) {
+  try {
+    nb::object items = cast_to(list, NPY_OBJECT, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);
+    auto* first = static_cast<PyObject**>(PyArray_DATA(as_array(items)));
+    for (PyObject*& item : std::span(first, PyArray_SIZE(as_array(items)))) {
+      if (PyArray_Check(item) && PyArray_SIZE(as_array(item)) == 1) {
+        Py_DECREF(std::exchange(item, nb::handle(item).attr("item")().release().ptr()));
+      }
     }
+    return cast_to(items, type);
+  } catch (const nb::python_error&) {
+    return {};
   }
-  return items;
 }
 
-// NumPy 1.x took a list such as [np.array([0.5]), 0], which is how programs collect rewards and estimates.
 nb::object convert(nb::handle value, int type) {
   try {
     return cast_to(value, type);
   } catch (const nb::python_error& refusal) {
-    if (!refusal.matches(PyExc_ValueError)) {
+    nb::object array = refusal.matches(PyExc_ValueError) ? cast_single_elements(value, type) : nb::object();
+    if (!array.is_valid()) {
       throw;
     }
-    try {
-      return cast_to(unwrap_single_elements(value), type);
-    } catch (const nb::python_error&) {
-      throw refusal;
-    }
+    return array;
   }
 }
 
