@@ -59,8 +59,8 @@ Output unbroadcast(Output gradient, Output input, Output other) {
   if (added_axes <= 0) {
     return sum(gradient, *axes, /*keep_dims=*/true);
   }
-  Output total = sum(gradient, *axes);
-  return std::cmp_equal(axes->size(), added_axes) ? total : reshape(total, shape_of(input));
+  // The Reshape is free and often needless, but K-FAC code walks back through it to find a layer's gradient.
+  return reshape(sum(gradient, *axes), shape_of(input));
 }
 
 GradContext::GradContext(const Node& node, Gradients output_gradients, std::vector<bool> needed_inputs)

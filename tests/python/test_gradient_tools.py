@@ -168,3 +168,10 @@ def test_jacobians_of_sparse_gradients_and_of_nothing():
     of_rows, of_nothing = run([tape.jacobian(rows, table), tape.jacobian(nothing, table)])
     assert of_rows.tolist() == [[0, 0, 1], [1, 0, 0]]
     assert of_nothing.shape == (0, 3)
+
+
+def test_the_gradient_of_an_added_bias_leads_back_to_that_of_the_sum():
+    bias = tf.Variable([1.0, 2.0])
+    total = tf.placeholder(tf.float32, [None, 2]) + bias
+    of_bias, of_total = tf.gradients(tf.tanh(total), [bias, total])
+    assert of_bias.op.type == "Reshape" and of_bias.op.inputs[0].op.inputs[0] is of_total
