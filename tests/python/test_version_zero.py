@@ -112,3 +112,14 @@ def test_recurrent_networks_have_their_old_names():
     assert tf.nn.rnn is tf.python.ops.rnn.rnn is tf.nn.static_rnn
     assert tf.nn.bidirectional_rnn is tf.nn.static_bidirectional_rnn
     assert tf.nn.rnn_cell.OutputProjectionWrapper is tf.contrib.rnn.OutputProjectionWrapper
+
+
+def test_a_cells_variables_answer_to_their_old_names():
+    with tf.variable_scope("net") as scope:
+        for cell in (tf.nn.rnn_cell.BasicLSTMCell(2), tf.nn.rnn_cell.GRUCell(2)):
+            tf.nn.dynamic_rnn(cell, X[None], dtype=tf.float32, scope=scope)
+        scope.reuse_variables()
+        assert tf.get_variable("basic_lstm_cell/weights").op.name == "net/basic_lstm_cell/kernel"
+        assert tf.get_variable("GRUCell/Gates/Linear/Bias").op.name == "net/gru_cell/gates/bias"
+        with pytest.raises(ValueError, match="net/LSTMCell/W_0 does not exist"):
+            tf.get_variable("LSTMCell/W_0")

@@ -88,6 +88,10 @@ class VariableStore:
         if name in self._variables:
             return self._share(name, wanted_shape, wanted_dtype, reuse, partitions)
         if reuse is True:
+            from graphmill.v1._version_zero.cell_variables import current_name
+
+            if current_name(name) in self._variables:
+                return self._share(current_name(name), wanted_shape, wanted_dtype, reuse, partitions)
             raise ValueError(_sharing().explain_missing(name, self._variables))
         make = functools.partial(
             self._make,
