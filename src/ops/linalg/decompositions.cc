@@ -54,9 +54,24 @@ void qr_shapes(ShapeContext& c) {
   c.output(1) = joined_shapes(batch_of(input), {inner, input[-1]});
 }
 
+// An empty matrix leaves its factors all zeros, but a full one must still be orthogonal.
+void complete_basis(const Tensor& input, Tensor& factor) {
+  if (input.size() != 0 || factor.size() == 0) {
+    return;
+  }
+  int64_t side = factor.dims().back();
+  std::vector<double> identities(factor.size());
+  for (int64_t row = 0; row < factor.size() / side; ++row) {
+    identities[(row * side) + (row % side)] = 1;
+  }
+  factor = Tensor::of_doubles(factor.dtype(), factor.dims(), identities);
+}
+
 Tensors qr(KernelContext& c) {
-  return for_each_matrix(
+  Tensors factors = for_each_matrix(
       c, []<class S>(const BatchMember& m) { cpu::Factors<S>::qr(m.input<S>(0), m.output<S>(0), m.output<S>(1)); });
+  complete_basis(c.input(0), factors[0]);
+  return factors;
 }
 
 Output square_r_gradient(Output q, Output r, Output dq, Output dr) {
@@ -116,9 +131,12 @@ void svd_shapes(ShapeContext& c) {
 }
 
 Tensors svd(KernelContext& c) {
-  return for_each_matrix(c, []<class S>(const BatchMember& m) {
+  Tensors factors = for_each_matrix(c, []<class S>(const BatchMember& m) {
     cpu::Spectra<S>::singular(m.input<S>(0), m.output<S>(0), m.output<S>(1), m.output<S>(2));
   });
+  complete_basis(c.input(0), factors[1]);
+  complete_basis(c.input(0), factors[2]);
+  return factors;
 }
 
 struct SingularVectors {
