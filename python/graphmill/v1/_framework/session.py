@@ -133,6 +133,18 @@ class Session:
 
         return call
 
+    def partial_run_setup(self, fetches: Any, feeds: Any = None) -> Any:
+        """Returns a handle for `partial_run`, with which each of these can be fetched or fed once."""
+        from graphmill.v1._framework.partial_runs import PartialRun
+
+        return PartialRun(self, fetches, feeds)
+
+    def partial_run(self, handle: Any, fetches: Any, feed_dict: Any = None) -> Any:
+        """Continues a run with more feeds and fetches. The values that earlier calls computed are kept."""
+        if not hasattr(handle, "advance"):
+            raise TypeError(f"handle must come from partial_run_setup, but is {handle!r}.")
+        return handle.advance(fetches, feed_dict)
+
     def list_devices(self) -> list[DeviceAttributes]:
         """Returns the devices that it can run on: this machine's processor."""
         memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

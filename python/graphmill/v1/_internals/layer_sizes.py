@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from graphmill import v1 as tf
 from graphmill.v1._layers.arguments import as_sizes
 
 
@@ -43,3 +44,19 @@ def deconv_output_length(input_length: Any, filter_size: int, padding: str, stri
     if padding == "full":
         return shortest
     return input_length * stride + (max(filter_size - stride, 0) if padding == "valid" else 0)
+
+
+def _one_of(value: str, choices: tuple[str, ...], what: str) -> str:
+    if value.lower() not in choices:
+        raise ValueError(f"{what} must be one of {list(choices)}, not {value!r}.")
+    return value.lower()
+
+
+def normalize_data_format(value: str | None) -> str:
+    """Returns "channels_first" or "channels_last". None stands for the setting of Keras."""
+    return _one_of(value or tf.keras.backend.image_data_format(), ("channels_first", "channels_last"), "data_format")
+
+
+def normalize_padding(value: str) -> str:
+    """Returns a layer's padding in lower case."""
+    return _one_of(value, ("valid", "same", "causal"), "padding")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any, Callable, TypeVar
 
-from graphmill.v1._exports import alias_namespace, export, export_value, namespace
+from graphmill.v1._exports import alias_namespace, export, export_listed_lazily, export_value, namespace
 
 _Published = TypeVar("_Published")
 
@@ -51,6 +51,11 @@ def _publish() -> None:
     for sources, modules in _MODULES.items():
         for module in modules.split():
             alias_namespace(f"keras.{module}", *(f"keras.{source}" for source in sources))
+    export_listed_lazily(
+        "graphmill.v1._internals.layer_sizes",
+        "conv_output_length convert_data_format normalize_data_format normalize_padding normalize_tuple",
+        "keras.utils.conv_utils",
+    )
     # What `from keras.layers import *` brings along, and programs rely on.
     for module in ("activations", "constraints", "initializers", "regularizers"):
         export_value(namespace(f"keras.{module}"), f"keras.layers.{module}")

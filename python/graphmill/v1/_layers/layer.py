@@ -88,6 +88,16 @@ class Layer(BaseLayer):
         super().add_loss(losses, inputs)
         _add_new_to_collection(GraphKeys.REGULARIZATION_LOSSES, self._losses[known:])
 
+    def get_weights(self) -> Any:
+        """Returns the weights' values in the default session, or else in that of Keras."""
+        return tf.keras.backend.batch_get_value(self.weights)
+
+    def set_weights(self, weights: Any) -> None:
+        """Sets the weights from arrays like those of `get_weights`."""
+        from graphmill.v1._keras.engine.weights import assign_weights
+
+        assign_weights(f"Layer {self.name}", self.weights, weights)
+
     def _set_scope(self, scope: str | VariableScope | None = None) -> None:
         if self._scope is not None:
             return

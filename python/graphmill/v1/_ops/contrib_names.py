@@ -29,6 +29,7 @@ for _name in ("crf", "cudnn_rnn", "image", "integrate", "legacy_seq2seq", "metri
     publish_package_lazily(f"_contrib/{_name}", f"contrib.{_name}")
 for _name in ("factorization", "graph_editor"):
     publish_package_lazily(f"_contrib/{_name}", f"contrib.{_name}")
+publish_package_lazily("_contrib/gan", "contrib.gan.eval")
 publish_package_lazily("_contrib/image", "contrib.resampler")
 publish_package_lazily("_contrib/nn", "contrib.sparsemax")
 publish_package_lazily("_contrib/metric_learning", "contrib.losses.metric_learning")

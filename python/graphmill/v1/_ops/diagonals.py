@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
@@ -24,22 +26,49 @@ def diag_part(input: TensorLike, name: str | None = None) -> Tensor:
     return apply_tensor_op("DiagPart", input, name=name)
 
 
+def _is_zero(value: Any) -> bool:
+    return isinstance(value, int) and value == 0
+
+
 @export("matrix_diag", "linalg.diag")
-def matrix_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
-    """Turns each vector along the last axis into a diagonal matrix."""
-    return apply_tensor_op("MatrixDiag", diagonal, name=name)
+def matrix_diag(
+    diagonal: TensorLike,
+    name: str | None = None,
+    k: Any = 0,
+    num_rows: int = -1,
+    num_cols: int = -1,
+    padding_value: TensorLike = 0,
+) -> Tensor:
+    """Turns each vector along the last axis into a matrix's diagonal, `k` above the main one."""
+    if _is_zero(k) and (num_rows, num_cols) == (-1, -1) and _is_zero(padding_value):
+        return apply_tensor_op("MatrixDiag", diagonal, name=name)
+    from graphmill.v1._rarer import bands
+
+    with name_scope(name, "diag", [diagonal]):
+        return bands.matrices_of(convert_to_tensor(diagonal), k, num_rows, num_cols, padding_value)
 
 
 @export("matrix_diag_part", "linalg.diag_part")
-def matrix_diag_part(input: TensorLike, name: str | None = None) -> Tensor:
-    """Returns the main diagonal of each matrix in the last two axes."""
-    return apply_tensor_op("MatrixDiagPart", input, name=name)
+def matrix_diag_part(input: TensorLike, name: str | None = None, k: Any = 0, padding_value: TensorLike = 0) -> Tensor:
+    """Returns the diagonal `k` above the main one, or a range of them, of each matrix in the last two axes."""
+    if _is_zero(k):
+        return apply_tensor_op("MatrixDiagPart", input, name=name)
+    from graphmill.v1._rarer import bands
+
+    with name_scope(name, "diag_part", [input]):
+        return bands.diagonals_of(convert_to_tensor(input), k, padding_value)
 
 
 @export("matrix_set_diag", "linalg.set_diag")
-def matrix_set_diag(input: TensorLike, diagonal: TensorLike, name: str | None = None) -> Tensor:
-    """Returns the matrices in the last two axes with their main diagonals replaced."""
-    return apply_tensor_op("MatrixSetDiag", input, diagonal, name=name)
+def matrix_set_diag(input: TensorLike, diagonal: TensorLike, name: str | None = None, k: Any = 0) -> Tensor:
+    """Returns the matrices in the last two axes with the diagonal `k` above the main one, or a range, replaced."""
+    if _is_zero(k):
+        return apply_tensor_op("MatrixSetDiag", input, diagonal, name=name)
+    from graphmill.v1._rarer import bands
+
+    with name_scope(name, "set_diag", [input, diagonal]):
+        matrices = convert_to_tensor(input)
+        return bands.with_diagonals(matrices, convert_to_tensor(diagonal, matrices.dtype.base_dtype), k)
 
 
 @export("matrix_band_part", "linalg.band_part")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export_lazily
+from graphmill.v1._exports import export_lazily, export_listed_lazily
 
 _NAMES_BY_MODULE = {
     "choices": ["Bernoulli", "Categorical"],
@@ -18,9 +18,19 @@ _CONTRIB_NAMES_BY_MODULE = {
     "compositions": ["Independent", "Mixture", "MixtureSameFamily"],
     "correlated": ["MultivariateNormalFullCovariance", "MultivariateNormalTriL"],
     "functions": ["fill_triangular", "matrix_diag_transform", "percentile", "softplus_inverse"],
+    "rarer": [
+        "Chi2",
+        "Deterministic",
+        "Geometric",
+        "HalfNormal",
+        "InverseGamma",
+        "MultivariateNormalDiagWithSoftplusScale",
+    ],
     "relaxed": ["ExpRelaxedOneHotCategorical", "OneHotCategorical", "RelaxedBernoulli", "RelaxedOneHotCategorical"],
     "scalars": ["Cauchy", "Logistic", "NormalWithSoftplusScale", "Poisson"],
+    "transformed": ["TransformedDistribution"],
 }
+_BIJECTORS = "AffineScalar Bijector Chain Exp Identity Invert Permute Sigmoid Softplus"
 # The import hook offers the namespace `_probability` as `tensorflow_probability`.
 _LIBRARIES = ["contrib.distributions", "_probability.distributions", "_probability.python.distributions"]
 
@@ -37,3 +47,5 @@ for _module, _names in _CONTRIB_NAMES_BY_MODULE.items():
     for _name in _names:
         _paths = (f"{library}.{_name}" for library in _LIBRARIES)
         export_lazily(f"graphmill.v1._contrib.distributions.{_module}", _name, *_paths)
+for _path in ("contrib.distributions", "_probability", "_probability.python"):
+    export_listed_lazily("graphmill.v1._contrib.distributions.bijectors", _BIJECTORS, f"{_path}.bijectors")

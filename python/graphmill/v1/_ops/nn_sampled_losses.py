@@ -29,7 +29,7 @@ def _penalty_for_hits(labels: Tensor, candidates: Tensor, dtype: dtypes.DType) -
     return penalty
 
 
-def _logits_and_targets(
+def logits_and_targets(
     weights: Any,
     biases: Any,
     labels: TensorLike,
@@ -41,6 +41,7 @@ def _logits_and_targets(
     remove_accidental_hits: bool,
     partition_strategy: str,
     seed: int | None = None,
+    subtract_log_q: bool = True,
 ) -> tuple[Tensor, Tensor]:
     """Returns two matrices with a column for each true class and then one for each candidate."""
     features = convert_to_tensor(inputs, name="inputs")
@@ -62,13 +63,14 @@ def _logits_and_targets(
     true_rows = tf.reshape(rows[:true_count], [-1, num_true, tf.shape(rows)[1]])
     true_logits = tf.reduce_sum(tf.expand_dims(features, 1) * true_rows, 2)
     true_logits += tf.reshape(offsets[:true_count], [-1, num_true])
-    true_logits -= tf.cast(tf.log(true_counts), dtype)
 
     candidate_logits = tf.matmul(features, rows[true_count:], transpose_b=True) + offsets[true_count:]
     if remove_accidental_hits:
         distinct = candidates if sampled_values is None else _without_earlier_repeats(candidates, num_classes)
         candidate_logits += _penalty_for_hits(tf.reshape(classes, [-1, num_true]), distinct, dtype)
-    candidate_logits -= tf.cast(tf.log(candidate_counts), dtype)
+    if subtract_log_q:
+        true_logits -= tf.cast(tf.log(true_counts), dtype)
+        candidate_logits -= tf.cast(tf.log(candidate_counts), dtype)
 
     targets = tf.concat([tf.ones_like(true_logits) / num_true, tf.zeros_like(candidate_logits)], 1)
     return tf.concat([true_logits, candidate_logits], 1), targets
@@ -95,7 +97,7 @@ def nce_loss(
     """
     problem = weights, biases, labels, inputs, num_sampled, num_classes, num_true
     with name_scope(name, "nce_loss", [labels, inputs]):
-        logits, targets = _logits_and_targets(*problem, sampled_values, remove_accidental_hits, partition_strategy)
+        logits, targets = logits_and_targets(*problem, sampled_values, remove_accidental_hits, partition_strategy)
         losses: Tensor = tf.reduce_sum(tf.nn.sigmoid_cross_entropy_with_logits(labels=targets, logits=logits), 1)
         return losses
 
@@ -118,8 +120,6 @@ def sampled_softmax_loss(
     """Returns each example's softmax cross entropy over its classes and sampled ones. See `nce_loss` for the shapes."""
     problem = weights, biases, labels, inputs, num_sampled, num_classes, num_true
     with name_scope(name, "sampled_softmax_loss", [labels, inputs]):
-        logits, targets = _logits_and_targets(
-            *problem, sampled_values, remove_accidental_hits, partition_strategy, seed
-        )
+        logits, targets = logits_and_targets(*problem, sampled_values, remove_accidental_hits, partition_strategy, seed)
         losses: Tensor = tf.nn.softmax_cross_entropy_with_logits(labels=targets, logits=logits)
         return losses

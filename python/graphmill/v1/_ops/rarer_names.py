@@ -12,6 +12,12 @@ _NAMES = {
     "loss_scaling.FixedLossScale": "train.experimental.FixedLossScale",
     "loss_scaling.LossScale": "train.experimental.LossScale",
     "loss_scaling.MixedPrecisionLossScaleOptimizer": "train.experimental.MixedPrecisionLossScaleOptimizer",
+    "mapping.pfor": "python.ops.parallel_for.pfor python.ops.parallel_for.control_flow_ops.pfor",
+    "mapping.vectorized_map": "vectorized_map python.ops.parallel_for.control_flow_ops.vectorized_map",
+    "one_shard.CrossShardOptimizer": "tpu.CrossShardOptimizer contrib.tpu.CrossShardOptimizer "
+    "contrib.tpu.python.tpu.tpu_optimizer.CrossShardOptimizer",
+    "one_shard.cross_replica_sum": "tpu.cross_replica_sum contrib.tpu.cross_replica_sum "
+    "contrib.tpu.python.ops.tpu_ops.cross_replica_sum",
     "optimizers.AdagradDAOptimizer": "train.AdagradDAOptimizer",
     "optimizers.ProximalAdagradOptimizer": "train.ProximalAdagradOptimizer",
     "optimizers.ProximalGradientDescentOptimizer": "train.ProximalGradientDescentOptimizer",

@@ -27,6 +27,7 @@ export_lazily(
     "graphmill.v1._rnn.cell",
     "linear",
     "python.ops.rnn_cell_impl._linear",
+    "contrib.rnn.core_rnn_cell._linear",
     "contrib.rnn.python.ops.core_rnn_cell._linear",
     "contrib.rnn.python.ops.core_rnn_cell_impl._linear",
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from graphmill.v1._exports import export_listed_lazily, export_mapping_lazily
 
 _JACOBIANS = {"_internals.jacobians": "batch_jacobian jacobian"}
+_SAMPLED = {"_internals.networks": "_compute_sampled_logits=compute_sampled_logits _sum_rows=sum_rows"}
 _NCCL = {"_internals.nccl": "all_max all_min all_prod all_sum"}
 
 # By namespace, and then by the module of graphmill.v1 that has them.
@@ -38,6 +39,7 @@ _NAMES: dict[str, dict[str, str]] = {
     "python.framework.device_spec": {"_framework.devices": "DeviceSpecV1=DeviceSpec"},
     "python.framework.ops": {
         "_framework.indexed_slices": "IndexedSlicesValue",
+        "_internals.networks": "get_name_scope",
         "_internals.modes": "executing_eagerly_outside_functions=is_off inside_function",
         "_internals.tensors": "_get_graph_from_inputs=get_graph_from_inputs convert_n_to_tensor uid "
         "convert_n_to_tensor_or_indexed_slices internal_convert_to_tensor is_dense_tensor_like",
@@ -61,7 +63,8 @@ _NAMES: dict[str, dict[str, str]] = {
     },
     "python.layers.normalization": {"_layers.normalization": "BatchNorm=BatchNormalization"},
     "python.layers.utils": {
-        "_internals.layer_sizes": "conv_output_length convert_data_format deconv_output_length normalize_tuple"
+        "_internals.layer_sizes": "conv_output_length convert_data_format deconv_output_length normalize_data_format "
+        "normalize_padding normalize_tuple"
     },
     "python.ops.array_ops": {"_internals.tensors": "shape_internal"},
     "python.ops.confusion_matrix": {"_internals.weights": "remove_squeezable_dimensions"},
@@ -69,10 +72,32 @@ _NAMES: dict[str, dict[str, str]] = {
     "python.ops.control_flow_util": {
         "_internals.modes": "EnableControlFlowV2=is_off GraphOrParentsInXlaContext=is_off InXlaContext=is_off"
     },
+    "python.ops.gradients_impl": {"_internals.networks": "_hessian_vector_product=hessian_vector_product"},
+    "python.ops.image_ops_impl": {
+        "_internals.images": "_Check3DImage=check_image _CheckAtLeast3DImage=check_images _ImageDimensions=extents_of "
+        "_assert=require _is_tensor=is_tensor"
+    },
+    "python.ops.nn": _SAMPLED,
+    "python.ops.nn_impl": _SAMPLED,
+    "python.ops.nn_ops": {"_ops.nn_dropout": "_get_noise_shape=_shape_of_noise"},
+    "python.ops.rnn": {
+        "_internals.networks": "_infer_state_dtype=infer_state_dtype",
+        "_rnn.static": "_reverse_seq=_reversed_steps",
+        "_rnn.steps": "_best_effort_input_batch_size=best_effort_input_batch_size",
+    },
+    "python.ops.rnn_cell": {"_internals.networks": "_state_size_with_prefix=state_size_with_prefix"},
+    "python.ops.rnn_cell_impl": {
+        "_internals.networks": "_BIAS_VARIABLE_NAME=BIAS_NAME _WEIGHTS_VARIABLE_NAME=WEIGHTS_NAME _Linear=Linear "
+        "_concat=concat_sizes _like_rnncell=is_like_cell _state_size_with_prefix=state_size_with_prefix",
+        "_rnn.cell": "_RNNCell=RNNCell",
+    },
+    "contrib.rnn.python.ops.core_rnn_cell": {"_internals.networks": "_Linear=Linear"},
+    "python.training.moving_averages": {"_internals.networks": "weighted_moving_average"},
     "python.ops.init_ops": {
         "_variables.initializers": "Constant Identity Initializer Ones Orthogonal RandomNormal RandomUniform "
         "TruncatedNormal Zeros",
-        "_variables.scaled_initializers": "GlorotNormal GlorotUniform UniformUnitScaling VarianceScaling",
+        "_variables.scaled_initializers": "GlorotNormal GlorotUniform UniformUnitScaling VarianceScaling "
+        "_compute_fans=fans_of",
     },
     "python.ops.math_ops": {"_raw.wrappers": "_bucketize=bucketize"},
     "python.ops.metrics_impl": {

@@ -6,7 +6,10 @@ from graphmill.v1._exports import alias_namespace, export_lazily, namespace
 
 _TOP = ""
 _RAW = "python.ops.gen_array_ops"  # Like every such module, it has the function of each op.
-_DATA_MODULES = "batching enumerate_ops error_ops grouping interleave_ops prefetching_ops readers resampling scan_ops"
+_DATA_MODULES = (
+    "batching counter enumerate_ops error_ops get_single_element grouping interleave_ops iterator_ops parsing_ops "
+    "prefetching_ops random_ops readers resampling scan_ops shuffle_ops unique writers"
+)
 
 # By package: the public namespaces that hold the names of some of its modules, and those modules.
 _MODULES: dict[str, dict[tuple[str, ...], str]] = {
@@ -16,6 +19,30 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
     "python.data.experimental.ops": {("data.experimental",): _DATA_MODULES},
     "python.data.ops": {("data",): "dataset_ops iterator_ops readers"},
     "contrib.data.python.ops": {("contrib.data",): f"{_DATA_MODULES} dataset_ops sliding"},
+    "contrib.distributions.python.ops": {
+        ("contrib.distributions",): "bernoulli categorical chi2 deterministic distribution distribution_util "
+        "geometric half_normal independent inverse_gamma kullback_leibler logistic mixture mixture_same_family "
+        "mvn_diag mvn_full_covariance mvn_tril normal onehot_categorical poisson "
+        "relaxed_bernoulli relaxed_onehot_categorical sample_stats transformed_distribution",
+    },
+    "contrib.framework.python.framework": {("contrib.framework",): "checkpoint_utils tensor_util"},
+    "contrib.framework.python.ops": {("contrib.framework",): "ops script_ops"},
+    "contrib.learn.python.learn": {("contrib.learn",): "experiment export_strategy"},
+    "contrib.learn.python.learn.estimators": {("contrib.learn",): "dnn dnn_linear_combined linear prediction_key"},
+    "contrib.lookup": {("contrib.lookup",): "lookup_ops"},
+    "contrib.losses.python.losses": {("contrib.losses",): "loss_ops"},
+    "contrib.rnn": {("contrib.rnn",): "core_rnn core_rnn_cell"},
+    "contrib.rnn.python.ops": {("contrib.rnn",): "core_rnn fused_rnn_cell"},
+    "python.feature_column": {("feature_column",): "feature_column_v2"},
+    "python.module": {(_TOP,): "module"},
+    "python.ops.linalg": {
+        ("linalg",): "linalg linalg_impl linear_operator linear_operator_diag linear_operator_full_matrix "
+        "linear_operator_identity linear_operator_lower_triangular",
+    },
+    "python.ops.ragged": {
+        ("ragged", _TOP): "ragged_factory_ops ragged_functional_ops ragged_tensor ragged_tensor_value"
+    },
+    "python.ops.signal": {("signal",): "dct_ops fft_ops mel_ops mfcc_ops shape_ops signal spectral_ops window_ops"},
     "python.framework": {
         (_TOP,): "constant_op device dtypes importer ops random_seed sparse_tensor tensor_shape tensor_spec "
         "tensor_util versions",
@@ -31,6 +58,7 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         (_RAW,): "resource_variable_ops",
         ("test",): "gradient_checker",
         ("bitwise",): "bitwise_ops",
+        ("contrib.stateless", "random"): "stateless_random_ops",
         ("sets",): "sets sets_impl",
         ("spectral",): "spectral_ops",
         (_TOP, "debugging"): "check_ops numerics",
@@ -76,7 +104,7 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
         ("train",): "adadelta adagrad adam basic_session_run_hooks checkpoint_management checkpoint_utils coordinator "
         "ftrl gradient_descent input learning_rate_decay momentum monitored_session moving_averages optimizer "
         "queue_runner queue_runner_impl rmsprop saver session_manager session_run_hook supervisor training "
-        "summary_io training_util",
+        "adagrad_da proximal_adagrad proximal_gradient_descent summary_io training_util warm_starting_util",
     },
     "python.util": {("compat",): "compat"},
 }
@@ -100,6 +128,10 @@ _MESSAGES = {
 _EMPTY_MODULES = "python.training.server_lib python.training.sync_replicas_optimizer"
 
 
+# Programs import these to register gradients, which here belong to the ops.
+_GRADIENT_MODULES = "array control_flow data_flow image linalg math nn sparse state tensor_array"
+
+
 def export_messages(module: str, names: str) -> None:
     """Publishes protocol buffers, whose names are separated by spaces, in a module such as "core.util.event_pb2"."""
     for name in names.split():
@@ -107,6 +139,8 @@ def export_messages(module: str, names: str) -> None:
 
 
 def _publish() -> None:
+    for family in _GRADIENT_MODULES.split():
+        namespace(f"python.ops.{family}_grad")
     for package, groups in _MODULES.items():
         for sources, modules in groups.items():
             for module in modules.split():

@@ -12,6 +12,8 @@ _CELL_WRAPPERS = "EmbeddingWrapper InputProjectionWrapper OutputProjectionWrappe
 _RENAMED = [
     ("", "graphmill.v1", "complex_abs=abs list_diff=setdiff1d listdiff=setdiff1d select=where"),
     ("", "graphmill.v1", " ".join(f"batch_{name}={name}" for name in _BATCHED.split())),
+    ("contrib.ctc", "graphmill.v1.nn", "ctc_beam_search_decoder ctc_greedy_decoder ctc_loss"),
+    ("contrib.distributions", "graphmill.v1.distributions", "kl=kl_divergence"),
     ("image", "graphmill.v1.image", "per_image_whitening=per_image_standardization"),
     *((path, "graphmill.v1.nn", _RECURRENT) for path in ("nn", "python.ops.rnn")),
     *((path, "graphmill.v1.contrib.rnn", _CELL_WRAPPERS) for path in ("nn.rnn_cell", "python.ops.rnn_cell")),

@@ -9,7 +9,9 @@ from graphmill.v1._contrib.opt import public
 from graphmill.v1._train.optimizer import Optimizer
 
 
-class _Wrapper(Optimizer):
+class OptimizerWrapper(Optimizer):
+    """An optimizer whose gradients and slots are another's."""
+
     def __init__(self, opt: Any, use_locking: bool, name: str) -> None:
         super().__init__(use_locking, name)
         self._optimizer = opt
@@ -26,9 +28,13 @@ class _Wrapper(Optimizer):
         """Returns the names of the wrapped optimizer's slots."""
         return self._optimizer.get_slot_names()
 
+    def variables(self) -> Any:
+        """Returns the wrapped optimizer's own variables."""
+        return self._optimizer.variables()
+
 
 @public
-class MovingAverageOptimizer(_Wrapper):
+class MovingAverageOptimizer(OptimizerWrapper):
     """Keeps a moving average of each variable that `opt` updates."""
 
     def __init__(
@@ -68,7 +74,7 @@ class MovingAverageOptimizer(_Wrapper):
 
 
 @public
-class VariableClippingOptimizer(_Wrapper):
+class VariableClippingOptimizer(OptimizerWrapper):
     """After each update, limits some variables' norms along the axes that `vars_to_clip_dims` gives for them."""
 
     def __init__(

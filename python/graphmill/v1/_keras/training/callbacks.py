@@ -38,14 +38,17 @@ class Callback:
         """Calls `on_batch_end`."""
         self.on_batch_end(batch, logs)
 
-    def _at_step(self, number: int, logs: Any = None) -> None:
-        """Called with the number of an epoch or a batch."""
+    def _at_epoch(self, epoch: int, logs: Any = None) -> None:
+        """Called with the number of an epoch."""
+
+    def _at_step(self, batch: int, logs: Any = None) -> None:
+        """Called with the number of a batch."""
 
     def _at_edge(self, logs: Any = None) -> None:
         """Called at the start or the end of a loop."""
 
-    on_epoch_begin: Any = _at_step
-    on_epoch_end: Any = _at_step
+    on_epoch_begin: Any = _at_epoch
+    on_epoch_end: Any = _at_epoch
     on_batch_begin: Any = _at_step
     on_batch_end: Any = _at_step
     on_test_batch_begin: Any = _at_step
