@@ -98,8 +98,9 @@ def distributions():
 def helpers():
     x = tf.constant(numbers(3, 4))
     table = tf.get_variable("table", [6, 4])
+    labels = tf.constant([[1], [2], [5]])
     samples = ([0, 2], [[0.5], [0.2], [0.1]], [0.3, 0.4])
-    sampled = nn_impl._compute_sampled_logits(table, table[:, 0], tf.constant([[1], [2], [5]]), x, 2, 6, 1, samples, False)
+    sampled = nn_impl._compute_sampled_logits(table, table[:, 0], labels, x, 2, 6, 1, samples, False)
     results = [
         core_rnn_cell._Linear([x, x], 2, True)([x, 2 * x]),
         sampled,
