@@ -8,7 +8,7 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cc)
-list(FILTER engine_sources EXCLUDE REGEX "/src/python/[^/]*$")
+list(FILTER engine_sources EXCLUDE REGEX "/src/(python|capi)/[^/]*$")
 add_library(graphmill SHARED ${engine_sources})
 target_include_directories(graphmill PUBLIC src)
 target_link_libraries(graphmill PRIVATE hwy::hwy Eigen3::Eigen Threads::Threads ZLIB::ZLIB
@@ -42,3 +42,4 @@ endif()
 
 include(cmake/benchmarks.cmake)
 include(cmake/install.cmake)
+include(cmake/capi.cmake)

@@ -5,6 +5,7 @@ BIN := .venv/bin
 CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
 # CMake does not build the examples and the tests' custom ops, which find our headers and Eigen here.
 TIDY_FLAGS = --extra-arg=-I$(CURDIR)/include --extra-arg=-isystem$(CURDIR)/python/graphmill/_native/include
+C_FILES = $(wildcard tests/c/*.c)
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test bench interop compatibility lint format clean
@@ -20,7 +21,7 @@ demo: build
 	$(BIN)/graphmill run examples/digits.py
 
 test: build
-	cmake --build build --parallel $(JOBS) --target graphmill_tests
+	cmake --build build --parallel $(JOBS) --target graphmill_tests tensorflow
 	build/graphmill_tests --gtest_brief=1
 	$(BIN)/python -m pytest -q
 
@@ -52,14 +53,14 @@ compatibility: build
 	$(BIN)/python tests/compatibility/write_page.py
 
 lint: build/lint/compile_commands.json
-	clang-format --dry-run --Werror $(CPP_FILES)
+	clang-format --dry-run --Werror $(CPP_FILES) $(C_FILES)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet $(TIDY_FLAGS)
 
 format: .venv/.installed
-	clang-format -i $(CPP_FILES)
+	clang-format -i $(CPP_FILES) $(C_FILES)
 	$(BIN)/ruff format
 
 clean:

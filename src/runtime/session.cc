@@ -58,7 +58,7 @@ void check_signature(const Signature& signature, const Graph& graph) {
   }
 }
 
-void check_feeds(const PreparedRun& prepared, std::span<const Tensor> feeds) {
+void check_feeds(const PreparedRun& prepared, std::span<const Tensor> feeds, bool checks_shapes) {
   expect(feeds.size() == prepared.feed_shapes.size(), "a run gets one tensor per feed");
   for (size_t i = 0; i < feeds.size(); ++i) {
     Output fed = prepared.signature.feeds[i];
@@ -68,7 +68,8 @@ void check_feeds(const PreparedRun& prepared, std::span<const Tensor> feeds) {
     }
     const Shape& declared = prepared.feed_shapes[i];
     const Dims& dims = feeds[i].dims();
-    if (!declared.admits(dims) && !fed.shape().admits(dims)) {  // It may have been loosened since the planning.
+    // It may have been loosened since the planning.
+    if (checks_shapes && !declared.admits(dims) && !fed.shape().admits(dims)) {
       fail(ErrorCode::kValueError, "Cannot feed value of shape ", dims, " for Tensor '", fed.name(),
            "', which has shape ", declared, ".", creation_lines(*fed.node));
     }
@@ -143,7 +144,7 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
                                  const RunOptions& options) {
   state_->require_open();
   expect(prepared.store == &state_->store, "a prepared run serves the session that made it");
-  check_feeds(prepared, feeds);
+  check_feeds(prepared, feeds, options.checks_feed_shapes);
   Interruption interruption(options, state_->store.is_closed);
   try {
     return execute(prepared, feeds, state_->store, interruption);

@@ -24,6 +24,8 @@ struct RunOptions {
   int64_t timeout_ms = 0;  // 0 waits for ever.
   // Called now and then on the running thread during a long run. It throws to stop the run, as for Ctrl-C.
   void (*poll)() = nullptr;
+  // In TensorFlow only Python compares feeds with static shapes. Without that, each op still checks what it gets.
+  bool checks_feed_shapes = true;
 };
 
 class PreparedRun;
