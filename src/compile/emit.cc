@@ -7,10 +7,10 @@
 #include "compile/code.h"
 #include "compile/fused_builder.h"
 #include "compile/micro_batch_kernel.h"
-#include "compile/watch.h"
 #include "kernels/cpu/conv/kernels.h"
 #include "kernels/cpu/fused/repeated_map.h"
 #include "kernels/cpu/keeping_kernel.h"
+#include "kernels/cpu/kernel_of.h"
 #include "kernels/cpu/row_blocks.h"
 
 namespace graphmill::compile {
@@ -247,8 +247,7 @@ class Emitter {
     call(cpu::make_scatter(scatter, at(id).dtype, indices_of(x[1])), {x[1], x[2], id});
   }
   void emit_one(const ir::Check& check, int /*id*/, Operands x) {
-    std::unique_ptr<cpu::Kernel> watch = make_watch_kernel(check);
-    call(watch ? std::move(watch) : cpu::make_check(check, at(x[1]).dtype, at(x[1]).dims), x);
+    call(check.own_test ? cpu::kernel_of(check.own_test) : cpu::make_check(check, at(x[1]).dtype, at(x[1]).dims), x);
   }
   void emit_one(const ir::Assemble& assemble, int id, Operands x) {
     for (size_t i = 0; i < assemble.windows.size(); ++i) {

@@ -154,7 +154,8 @@ Value rewrite(ir::Builder& builder, const ir::Instruction& instruction) {
     bool is_nested = builder.at(operands[0].id).as<ir::View>() != nullptr;
     return is_nested ? ir::view(operands[0], view->layout) : view_of_piece(instruction, operands[0]);
   }
-  if (instruction.as<ir::Check>() != nullptr && splat_of(operands[0]) == 1.0) {
+  if (const auto* check = instruction.as<ir::Check>();
+      check != nullptr && !check->own_test && splat_of(operands[0]) == 1.0) {
     return operands[0];
   }
   return {};

@@ -2,34 +2,21 @@
 
 #include <algorithm>
 
+#include "ir/program.h"
+
 namespace graphmill::compile {
 namespace {
 
-class WatchKernel final : public cpu::Kernel {
- public:
-  WatchKernel(Watcher watcher, const Node& node, OpValues shapes)
-      : watcher_(watcher), node_(&node), shapes_(std::move(shapes)) {}
-
-  void run(cpu::Arguments arguments) const override {
-    OpValues values = shapes_;
-    for (std::vector<Tensor>* tensors : {&values.inputs, &values.results, &values.assigned}) {
-      for (Tensor& tensor : *tensors) {
-        if (tensor && tensor.size() > 0) {
-          tensor = Tensor::borrowing(tensor.dtype(), tensor.dims(), *arguments++);
-        }
+OpValues with_elements(OpValues shapes, void* const* operands) {
+  for (std::vector<Tensor>* tensors : {&shapes.inputs, &shapes.results, &shapes.assigned}) {
+    for (Tensor& tensor : *tensors) {
+      if (tensor && tensor.size() > 0) {
+        tensor = Tensor::borrowing(tensor.dtype(), tensor.dims(), *operands++);
       }
     }
-    watcher_(*node_, values);
   }
-
-  // It travels as its Check's message, but words its own errors.
-  std::string operator()(const Dims& /*position*/, const std::string& /*value*/) const { return {}; }
-
- private:
-  Watcher watcher_;
-  const Node* node_;
-  OpValues shapes_;  // Tensors without elements.
-};
+  return shapes;
+}
 
 bool is_watched(ir::Value value) { return value && is_inexact(value.dtype()); }
 
@@ -61,13 +48,10 @@ void add_watch(ir::Builder& builder, Watcher watcher, const Node& node, const ir
   }
   std::vector<int> operands;
   OpValues shapes{add_operands(inputs, operands), add_operands(results, operands), add_operands(assigned, operands)};
-  ir::Check watch{WatchKernel(watcher, node, std::move(shapes)), ErrorCode::kInvalidArgument};
+  ir::Check watch{.own_test = [watcher, node = &node, shapes](void* const* memory) {
+    watcher(*node, with_elements(shapes, memory));
+  }};
   builder.add({std::move(watch), std::move(operands), DType::kBool, {0}});
-}
-
-std::unique_ptr<cpu::Kernel> make_watch_kernel(const ir::Check& check) {
-  const auto* kernel = check.message.target<WatchKernel>();
-  return kernel != nullptr ? std::make_unique<WatchKernel>(*kernel) : nullptr;
 }
 
 }  // namespace graphmill::compile

@@ -1,12 +1,10 @@
 // Shows a function the numbers that go into and come out of each op, while a compiled program runs.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "graph/node.h"
 #include "ir/builder.h"
-#include "kernels/cpu/kernel.h"
 
 namespace graphmill::compile {
 
@@ -24,8 +22,5 @@ using Watcher = void (*)(const Node& node, const OpValues& values);
 // A watch is a Check that brings its own test, so the passes keep it and move no write ahead of it.
 void add_watch(ir::Builder& builder, Watcher watcher, const Node& node, const ir::Values& inputs,
                const ir::Values& results, const ir::Values& assigned);
-
-// Null for an ordinary check.
-std::unique_ptr<cpu::Kernel> make_watch_kernel(const ir::Check& check);
 
 }  // namespace graphmill::compile

@@ -38,7 +38,7 @@ std::string_view stripped(std::string_view field) {
 
 std::string quotation(std::string_view bytes) {
   size_t shown = std::min(bytes.size(), kLongestQuotation);
-  return text("'", absl::CHexEscape({bytes.data(), shown}), shown < bytes.size() ? "'..." : "'");
+  return text("'", absl::CHexEscape(std::string(bytes.substr(0, shown))), shown < bytes.size() ? "'..." : "'");
 }
 
 bool store_field(std::string_view field, const Tensor& tensor, int64_t offset) {

@@ -119,6 +119,8 @@ using CheckMessage = std::function<std::string(const Dims& position, const std::
 struct Check {
   CheckMessage message;
   ErrorCode code;
+  // If set, it is called with the memory of the operands, however many they are, and throws its own errors.
+  std::function<void(void* const* operands)> own_test;
   bool operator==(const Check&) const { return false; }
 };
 

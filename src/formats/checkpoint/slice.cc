@@ -127,7 +127,10 @@ void copy_overlap(const Tensor& from, const TensorSlice& from_slice, const Tenso
   Dims position = shared.starts;
   for (int64_t left = element_count(shared.lengths); left > 0; left -= run) {
     to.copy_from(offset_in(to_slice, position), from, offset_in(from_slice, position), run);
-    for (size_t axis = outer_rank; axis-- > 0 && ++position[axis] == shared.starts[axis] + shared.lengths[axis];) {
+    for (size_t axis = outer_rank; axis-- > 0;) {
+      if (++position[axis] < shared.starts[axis] + shared.lengths[axis]) {
+        break;
+      }
       position[axis] = shared.starts[axis];
     }
   }
