@@ -1,11 +1,14 @@
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
+# From this version on, clang-tidy skips the system's headers, which halves its time.
+LLVM ?= 22
 
 BIN := .venv/bin
 CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
 # CMake does not build the examples and the tests' custom ops, which find our headers and Eigen here.
 TIDY_FLAGS = --extra-arg=-I$(CURDIR)/include --extra-arg=-isystem$(CURDIR)/python/graphmill/_native/include
 C_FILES = $(wildcard tests/c/*.c)
+PRECOMPILED = $(foreach target,graphmill graphmill_tests,CMakeFiles/$(target).dir/cmake_pch.hxx.pch)
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test bench interop compatibility lint format clean
@@ -57,7 +60,7 @@ lint: build/lint/compile_commands.json
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy -p build/lint --quiet $(TIDY_FLAGS)
+	printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-$(LLVM) -p build/lint --quiet $(TIDY_FLAGS)
 
 format: .venv/.installed
 	clang-format -i $(CPP_FILES) $(C_FILES)
@@ -76,7 +79,7 @@ build/build.ninja: .venv/.installed
 	$(CONFIGURE) -B build
 	touch $@
 
-# Clang cannot read GCC's precompiled headers.
+# Clang cannot read GCC's precompiled headers, so it gets its own.
 build/lint/compile_commands.json: .venv/.installed $(CPP_FILES)
-	$(CONFIGURE) -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON --log-level=WARNING
-	cmake --build build/lint --target graphmill_messages
+	$(CONFIGURE) -B build/lint -DCMAKE_CXX_COMPILER=clang++-$(LLVM) --log-level=WARNING
+	cmake --build build/lint --target graphmill_messages $(PRECOMPILED)

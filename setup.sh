@@ -11,7 +11,7 @@ packages+=(libabsl-dev libfarmhash-dev libhighwayhash-dev libicu-dev)
 [[ $(uname -m) != x86_64 ]] || packages+=(libxbyak-dev)
 case "$*" in
   "") ;;
-  --dev) packages+=(clang-format clang-tidy libdnnl-dev iproute2 openmpi-bin) ;;
+  --dev) packages+=(clang-22 clang-format clang-tidy-22 libdnnl-dev iproute2 openmpi-bin) ;;
   *) echo "usage: ./setup.sh [--dev]" >&2; exit 2 ;;
 esac
 
