@@ -103,3 +103,20 @@ def test_private_helpers_of_earlier_cells():
     assert not helpers._like_rnncell(tf.layers.Dense(2))
     assert helpers._state_size_with_prefix(3, [None]) == [None, 3]
     assert helpers._concat(tf.placeholder(tf.int32, []), [2, 3], static=True) == [None, 2, 3]
+
+
+def test_the_treebank_reader_numbers_words_and_cuts_windows(tmp_path):
+    for part, text in {"train": " b a b \r\n c b a \n", "valid": " a z \n", "test": "c"}.items():
+        (tmp_path / f"ptb.{part}.txt").write_bytes(text.encode())
+    reader = tf.models.rnn.ptb.reader
+    assert reader.ptb_raw_data(tmp_path) == ([0, 2, 0, 1, 3, 0, 2, 1], [2, 1], [3], 4)
+    windows = [[[[0, 1], [5, 6]], [[1, 2], [6, 7]]], [[[2, 3], [7, 8]], [[3, 4], [8, 9]]]]
+    np.testing.assert_array_equal(list(reader.ptb_iterator(range(11), 2, 2)), windows)
+    np.testing.assert_array_equal(tf.contrib.learn.run_n(reader.ptb_producer(range(11), 2, 2), n=2), windows)
+
+
+def test_settings_that_change_no_result_are_remembered():
+    tf.config.optimizer.set_experimental_options({"remapping": False})
+    tf.debugging.set_log_device_placement(True)
+    assert tf.config.optimizer.get_experimental_options() == {"remapping": False}
+    assert tf.debugging.get_log_device_placement()

@@ -159,6 +159,11 @@ class MultivariateNormalDiag(Family):
         """The mean, or None for zeros."""
         return self._loc
 
+    @property
+    def scale(self) -> Any:
+        """The diagonal matrix of the scales, as a LinearOperator."""
+        return tf.linalg.LinearOperatorDiag(self._scales)
+
     def _log_determinant(self) -> Any:
         return tf.reduce_sum(tf.log(tf.abs(self._for_each(self._scales))) + _LOG_ROOT_TWO_PI, -1)
 

@@ -8,7 +8,8 @@ from graphmill import v1 as tf
 from graphmill.v1._framework.session import Session
 
 # None of these changes a result, so they are only remembered.
-_settings = {"inter_op_threads": 0, "jit": False, "soft_placement": False}
+_settings = {"inter_op_threads": 0, "jit": False, "log_placement": False, "soft_placement": False}
+_optimizer_options: dict[str, Any] = {}
 
 
 class LocalDevice(NamedTuple):
@@ -106,3 +107,23 @@ def get_jit() -> bool:
 def set_jit(enabled: bool) -> None:
     """Records a choice. Every graph is compiled."""
     _settings["jit"] = enabled
+
+
+def get_log_device_placement() -> bool:
+    """Returns what `set_log_device_placement` was given."""
+    return bool(_settings["log_placement"])
+
+
+def set_log_device_placement(enabled: bool) -> None:
+    """Records a choice. There is no placement to log, since every op runs on the processor."""
+    _settings["log_placement"] = enabled
+
+
+def get_experimental_options() -> dict[str, Any]:
+    """Returns what `set_experimental_options` was given."""
+    return dict(_optimizer_options)
+
+
+def set_experimental_options(options: dict[str, Any]) -> None:
+    """Records choices among TensorFlow's graph rewrites, none of which graphmill uses."""
+    _optimizer_options.update(options)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 from graphmill import v1 as tf
 from graphmill.v1._ops.nn_sampled_losses import logits_and_targets
 from graphmill.v1._rnn.cell import assert_like_rnncell, linear
+from graphmill.v1._rnn.steps import hold_finished
 from graphmill.v1._train.moving_averages import assign_moving_average
 
 BIAS_NAME = "bias"
@@ -32,11 +33,6 @@ class Linear:
         """Returns the map of these inputs."""
         with tf.variable_scope(self._scope, reuse=True, auxiliary_name_scope=False):
             return linear(args, *self._settings)
-
-
-def get_name_scope() -> Any:
-    """Returns the default graph's open name scope."""
-    return tf.get_default_graph().get_name_scope()
 
 
 def is_like_cell(cell: Any) -> bool:
@@ -75,6 +71,23 @@ def infer_state_dtype(explicit_dtype: Any, state: Any) -> Any:
     if len(found) != 1:
         raise ValueError(f"The state must have one dtype, but has {sorted(dtype.name for dtype in found)}.")
     return found.pop()
+
+
+def rnn_step(
+    time: Any,
+    sequence_length: Any,
+    min_sequence_length: Any,
+    max_sequence_length: Any,
+    zero_output: Any,
+    state: Any,
+    call_cell: Callable[[], Any],
+    state_size: Any,
+    skip_conditionals: bool = False,
+) -> Any:
+    """Takes one step of a cell. A sequence that has ended gives `zero_output` and keeps its state."""
+    output, new_state = call_cell()
+    finished = time >= sequence_length
+    return hold_finished(finished, zero_output, output), hold_finished(finished, state, new_state)
 
 
 def compute_sampled_logits(

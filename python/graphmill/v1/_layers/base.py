@@ -12,6 +12,7 @@ import numpy as np
 
 from graphmill import v1 as tf
 from graphmill.v1._framework import dtypes, nest
+from graphmill.v1._framework.arguments import as_list
 from graphmill.v1._framework.graph import Graph, get_default_graph, graph_of
 from graphmill.v1._framework.scopes import init_scope, name_scope
 from graphmill.v1._framework.tensor import Tensor
@@ -60,11 +61,6 @@ def held_in(value: Any) -> Iterator[Any]:
             yield from held_in(item)
     else:
         yield value
-
-
-def as_list(values: Any) -> list[Any]:
-    """Returns the items of a list or tuple, or else the one value, in a new list."""
-    return list(values) if isinstance(values, (list, tuple)) else [values]
 
 
 def _arrays_to_tensors(inputs: Any) -> Any:

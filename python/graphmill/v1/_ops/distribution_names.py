@@ -31,6 +31,10 @@ _CONTRIB_NAMES_BY_MODULE = {
     "transformed": ["TransformedDistribution"],
 }
 _BIJECTORS = "AffineScalar Bijector Chain Exp Identity Invert Permute Sigmoid Softplus"
+_FLOWS = (
+    "Affine MaskedAutoregressiveFlow RealNVP masked_autoregressive_default_template masked_dense "
+    "real_nvp_default_template"
+)
 # The import hook offers the namespace `_probability` as `tensorflow_probability`.
 _LIBRARIES = ["contrib.distributions", "_probability.distributions", "_probability.python.distributions"]
 
@@ -49,3 +53,4 @@ for _module, _names in _CONTRIB_NAMES_BY_MODULE.items():
         export_lazily(f"graphmill.v1._contrib.distributions.{_module}", _name, *_paths)
 for _path in ("contrib.distributions", "_probability", "_probability.python"):
     export_listed_lazily("graphmill.v1._contrib.distributions.bijectors", _BIJECTORS, f"{_path}.bijectors")
+    export_listed_lazily("graphmill.v1._contrib.distributions.flows", _FLOWS, f"{_path}.bijectors")

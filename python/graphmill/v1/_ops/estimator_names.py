@@ -83,6 +83,12 @@ _NAMES = [
         _LEARN,
     ),
     ("_estimator.learn.feeding", "numpy_input_fn pandas_input_fn", ("contrib.learn.io",)),
+    (
+        "_estimator.learn.reading",
+        "read_batch_examples read_batch_features read_batch_record_features read_keyed_batch_examples",
+        ("contrib.learn.io", *_LEARN),
+    ),
+    ("_estimator.learn.reading", "infer run_feeds run_n", ("contrib.learn.graph_actions", *_LEARN)),
     ("_estimator.learn.monitors", "ValidationMonitor replace_monitors_with_hooks", ("contrib.learn.monitors",)),
     ("_estimator.learn.experiment", "Experiment ExportStrategy make_export_strategy", _LEARN),
     ("_estimator.learn.experiment", "run", ("contrib.learn.learn_runner",)),
@@ -115,6 +121,7 @@ _MODULES = {
     "contrib.learn.python.learn.estimators.estimator contrib.learn.python.learn.estimators.model_fn "
     "contrib.learn.python.learn.estimators.run_config contrib.learn.python.learn.metric_spec "
     "contrib.learn.python.learn.utils.input_fn_utils contrib.learn.python.learn.utils.saved_model_export_utils",
+    "contrib.learn.io": "contrib.learn.python.learn.learn_io contrib.learn.python.learn.learn_io.graph_io",
     "contrib.learn.learn_runner": "contrib.learn.python.learn.learn_runner",
     "contrib.learn.monitors": "contrib.learn.python.learn.monitors",
     "estimator.tpu": "contrib.tpu.python.tpu.tpu_config contrib.tpu.python.tpu.tpu_estimator",

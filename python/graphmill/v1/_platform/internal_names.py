@@ -19,12 +19,14 @@ _NAMES: dict[str, dict[str, str]] = {
         "_internals.config": "get_visible_devices=list_physical_devices list_logical_devices list_physical_devices "
         "set_memory_growth set_visible_devices"
     },
-    "config.optimizer": {"_internals.config": "get_jit set_jit"},
+    "config.optimizer": {"_internals.config": "get_experimental_options get_jit set_experimental_options set_jit"},
     "config.threading": {
         "_internals.config": "get_inter_op_parallelism_threads get_intra_op_parallelism_threads "
         "set_inter_op_parallelism_threads set_intra_op_parallelism_threads"
     },
     "contrib.nccl": _NCCL,
+    "debugging": {"_internals.config": "get_log_device_placement set_log_device_placement"},
+    "models.rnn.ptb.reader": {"_version_zero.ptb_reader": "ptb_iterator ptb_producer ptb_raw_data"},
     "python.client.device_lib": {"_internals.config": "list_local_devices"},
     "python.data.ops.dataset_ops": {"_data.dataset": "DatasetV1=Dataset DatasetV2=Dataset"},
     "python.debug": {
@@ -39,7 +41,8 @@ _NAMES: dict[str, dict[str, str]] = {
     "python.framework.device_spec": {"_framework.devices": "DeviceSpecV1=DeviceSpec"},
     "python.framework.ops": {
         "_framework.indexed_slices": "IndexedSlicesValue",
-        "_internals.networks": "get_name_scope",
+        "_profiler.arithmetic": "get_stats_for_node_def",
+        "_slim.variables": "get_name_scope",
         "_internals.modes": "executing_eagerly_outside_functions=is_off inside_function",
         "_internals.tensors": "_get_graph_from_inputs=get_graph_from_inputs convert_n_to_tensor uid "
         "convert_n_to_tensor_or_indexed_slices internal_convert_to_tensor is_dense_tensor_like",
@@ -81,7 +84,7 @@ _NAMES: dict[str, dict[str, str]] = {
     "python.ops.nn_impl": _SAMPLED,
     "python.ops.nn_ops": {"_ops.nn_dropout": "_get_noise_shape=_shape_of_noise"},
     "python.ops.rnn": {
-        "_internals.networks": "_infer_state_dtype=infer_state_dtype",
+        "_internals.networks": "_infer_state_dtype=infer_state_dtype _rnn_step=rnn_step",
         "_rnn.static": "_reverse_seq=_reversed_steps",
         "_rnn.steps": "_best_effort_input_batch_size=best_effort_input_batch_size",
     },

@@ -29,6 +29,8 @@ _MODULES: dict[str, dict[tuple[str, ...], str]] = {
     "contrib.framework.python.ops": {("contrib.framework",): "ops script_ops"},
     "contrib.learn.python.learn": {("contrib.learn",): "experiment export_strategy"},
     "contrib.learn.python.learn.estimators": {("contrib.learn",): "dnn dnn_linear_combined linear prediction_key"},
+    "contrib.graph_editor": {("contrib.graph_editor",): "select transform util"},
+    "contrib.layers": {("contrib.layers",): "summaries"},
     "contrib.lookup": {("contrib.lookup",): "lookup_ops"},
     "contrib.losses.python.losses": {("contrib.losses",): "loss_ops"},
     "contrib.rnn": {("contrib.rnn",): "core_rnn core_rnn_cell"},

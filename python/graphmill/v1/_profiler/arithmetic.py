@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
+
+
+class OpStats(NamedTuple):
+    """One figure of an op. It is None for an op that has no rule."""
+
+    statistic_type: str
+    value: int | None
 
 
 def _extents(tensor: Any) -> list[int]:
@@ -57,3 +64,9 @@ def float_operations(op: Any) -> int | None:
         return _RULE_BY_TYPE[op.type](op) if op.type in _RULE_BY_TYPE else 0
     except ValueError:
         return None
+
+
+def get_stats_for_node_def(graph: Any, node: Any, statistic_type: str) -> OpStats:
+    """Returns the "flops" of the graph's op with this NodeDef. Raises ValueError if an extent is unknown."""
+    rule = _RULE_BY_TYPE.get(node.op) if statistic_type == "flops" else None
+    return OpStats(statistic_type, None if rule is None else rule(graph.get_operation_by_name(node.name)))

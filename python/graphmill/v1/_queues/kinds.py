@@ -8,15 +8,11 @@ from typing import Any
 
 from graphmill import v1 as tf
 from graphmill.v1._framework.apply import apply_tensor_op
+from graphmill.v1._framework.arguments import as_list
 from graphmill.v1._framework.dtypes import DType
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.tensor_shape import TensorShape, as_shape
 from graphmill.v1._queues.base import Components, QueueBase
-
-
-def as_list(values: Any) -> list[Any]:
-    """Returns the items of a list or tuple, or else a list of the one value."""
-    return list(values) if isinstance(values, (list, tuple)) else [values]
 
 
 def listed_components(dtypes: Any, shapes: Any, names: Any) -> tuple[list[DType], list[TensorShape] | None, Any]:

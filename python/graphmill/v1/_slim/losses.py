@@ -48,6 +48,19 @@ def mean_squared_error(predictions: Any, labels: Any = None, weights: Any = 1.0,
         return compute_weighted_loss(losses, weights, scope)
 
 
+@export("contrib.losses.mean_pairwise_squared_error")
+def mean_pairwise_squared_error(
+    predictions: Any, labels: Any = None, weights: Any = 1.0, scope: str | None = None
+) -> Any:
+    """Returns the weighted sum, over the examples, of twice the variance of each one's errors."""
+    with tf.name_scope(scope, "mean_pairwise_squared_error", [predictions, labels, weights]):
+        labels, predictions = functions.as_matching_pair(labels, predictions)
+        _, variances = tf.nn.moments(predictions - labels, list(range(1, predictions.shape.ndims)))
+        loss = tf.reduce_sum(2 * variances * tf.cast(weights, tf.float32), name="value")
+        weighting.add_loss(loss)
+        return loss
+
+
 @export("contrib.losses.log_loss")
 def log_loss(
     predictions: Any, labels: Any = None, weights: Any = 1.0, epsilon: float = 1e-07, scope: str | None = None

@@ -2,8 +2,9 @@
 
 import numpy as np
 import tensorflow as tf
-from _support import numbers, report
+from _support import numbers, report, set_variables
 from tensorflow.contrib.rnn.python.ops import core_rnn_cell
+from tensorflow.python.framework import ops
 from tensorflow.python.keras.utils import conv_utils
 from tensorflow.python.ops import gradients_impl, image_ops_impl, init_ops, nn_impl, nn_ops, rnn, rnn_cell_impl
 from tensorflow.python.training import moving_averages
@@ -51,6 +52,7 @@ def profiles():
         probe.value(name, [root.total_float_ops if "float_ops" in options.build()["select"] else root.total_parameters])
     root = tf.contrib.tfprof.model_analyzer.print_model_analysis(tf.get_default_graph())
     probe.value("by scope", ["%s %d" % (child.name, child.total_parameters) for child in root.children])
+    probe.value("one op", ops.get_stats_for_node_def(features.graph, features.op.node_def, "flops").value)
     probe.value("by op", tf.profiler.profile(cmd="op", options=builder.float_operation()).total_float_ops)
     tf.reset_default_graph()
 
@@ -95,6 +97,46 @@ def distributions():
     report("bijectors", [*results, vectors.sample(2, 1), plain.log_prob(points), plain.cdf(points), plain.sample(2, 1)])
 
 
+def flows():
+    tfd, points = tf.contrib.distributions, tf.constant(numbers(4, 3))
+    tfb, lower = tfd.bijectors, numbers(3, 3) + 2 * np.eye(3, dtype=np.float32)
+    # Constant weights keep the masks, which fed ones would not.
+    options = {"kernel_initializer": tf.constant_initializer(0.3), "trainable": False}
+    results = [tfd.MultivariateNormalDiag(points[0], points[1]).scale.diag]
+    results.append(tfd.MultivariateNormalTriL(None, lower).scale.to_dense())
+    for flow in [
+        tfb.Affine([1.0, 2.0, 3.0], 2.0),
+        tfb.Affine(scale_diag=[1.0, -5.0, 3.0], scale_tril=lower),
+        tfb.Affine(scale_tril=lower, scale_perturb_factor=numbers(3, 2), scale_perturb_diag=[1.0, 2.0]),
+        tfb.RealNVP(1, tfb.real_nvp_default_template([4])),
+        tfb.MaskedAutoregressiveFlow(tfb.masked_autoregressive_default_template([7, 6], **options)),
+    ]:
+        results += [flow.inverse(points), flow.forward(points), flow.inverse_log_det_jacobian(points, 2)]
+        results.append(flow.forward_log_det_jacobian(points, 1))
+    config = tf.ConfigProto()
+    config.graph_options.rewrite_options.disable_meta_optimizer = True  # Its rewrites flip the forward figures' sign.
+    with tf.Session(config=config) as sess:
+        set_variables(sess)
+        probe.value("flows", sess.run(results), rtol=1e-3, atol=1e-4)
+    probe.value("flows' variables", sorted(variable.name for variable in tf.global_variables()))
+    tf.reset_default_graph()
+
+
+def reading():
+    with tf.io.TFRecordWriter("numbers.records") as writer:
+        for number in range(5):
+            feature = tf.train.Feature(int64_list={"value": [number]})
+            writer.write(tf.train.Example(features={"feature": {"n": feature}}).SerializeToString())
+    learn, spec = tf.contrib.learn, {"n": tf.FixedLenFeature([], tf.int64)}
+    keys, parsed = learn.read_keyed_batch_examples(
+        "*.records", 2, tf.TFRecordReader, False, 1, parse_fn=lambda record: tf.parse_single_example(record, spec)
+    )
+    shuffled = learn.read_batch_record_features("*.records", 5, spec, num_epochs=1)
+    probe.value("in order", [batch["n"] for batch in learn.run_n({**parsed, "keys": keys}, n=3)])
+    probe.value("shuffled", sorted(learn.infer(None, shuffled)["n"]))
+    tf.reset_default_graph()
+
+
 def helpers():
     x = tf.constant(numbers(3, 4))
     table = tf.get_variable("table", [6, 4])
@@ -106,6 +148,8 @@ def helpers():
         sampled,
         nn_impl._sum_rows(x),
         gradients_impl._hessian_vector_product(tf.reduce_sum(x**3), [x], [x]),
+        rnn._rnn_step(1, tf.constant([1, 2, 0]), 0, 2, 0 * x, x, lambda: (2 * x, 3 * x), 4, True),
+        tf.contrib.losses.mean_pairwise_squared_error(x, x * x, [1.0, 0.0, 3.0]),
         rnn._reverse_seq(tf.unstack(x), None),
         rnn_cell_impl._concat(tf.shape(x)[0], 5),
         tf.convert_to_tensor(nn_ops._get_noise_shape(x, [None, 1])),
@@ -127,4 +171,6 @@ partial_runs()
 profiles()
 gan_scores()
 distributions()
+flows()
+reading()
 helpers()

@@ -13,12 +13,13 @@ from graphmill.v1._distributions.normal import MultivariateNormalDiag
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 
 
-def _inverse(lower: Any) -> Any:
+def inverse_of_lower(lower: Any) -> Any:
     """Inverts triangular matrices once, so that any number of points costs one product each."""
     return tf.matrix_triangular_solve(lower, tf.matrix_diag(tf.ones_like(lower[..., 0])))
 
 
-def _times(matrices: Any, vectors: Any) -> Any:
+def times(matrices: Any, vectors: Any) -> Any:
+    """Multiplies matrices by vectors, whose batches broadcast."""
     return tf.reduce_sum(matrices * vectors[..., None, :], -1)
 
 
@@ -55,11 +56,16 @@ class MultivariateNormalTriL(Family):
             self._centre: Any = tensors.get("loc", tf.zeros([], matrix.dtype))
             super().__init__(arguments, [self._centre, tf.matrix_diag_part(self._lower)], scope)
 
+    @property
+    def scale(self) -> Any:
+        """The lower triangular matrix, as a LinearOperator."""
+        return tf.linalg.LinearOperatorLowerTriangular(self._lower)
+
     def _sample_n(self, n: Any, seed: int | None = None) -> Any:
-        return self._centre + _times(self._lower, tf.random_normal(self._draws_shape(n), dtype=self.dtype, seed=seed))
+        return self._centre + times(self._lower, tf.random_normal(self._draws_shape(n), dtype=self.dtype, seed=seed))
 
     def _log_prob(self, value: Any) -> Any:
-        z = _times(_inverse(self._lower), value - self._centre)
+        z = times(inverse_of_lower(self._lower), value - self._centre)
         return -tf.reduce_sum(0.5 * tf.square(z) + _LOG_ROOT_TWO_PI, -1) - _log_determinant(self._lower)
 
     def _entropy(self) -> Any:
@@ -113,7 +119,7 @@ def _lower_of(normal: Any) -> Any:
 def _divergence(a: Any, b: Any, name: str | None = None) -> Any:
     with tf.name_scope(name, "kl_mvn"):
         first, second = _lower_of(a), _lower_of(b)
-        whitening = _inverse(second)
+        whitening = inverse_of_lower(second)
         spread = tf.reduce_sum(tf.square(tf.matmul(whitening, first)), -1)
-        offset = tf.square(_times(whitening, b.mean() - a.mean()))
+        offset = tf.square(times(whitening, b.mean() - a.mean()))
         return 0.5 * tf.reduce_sum(spread + offset - 1, -1) + _log_determinant(second) - _log_determinant(first)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphmill import v1 as tf
 from graphmill.v1._framework import nest
+from graphmill.v1._framework.arguments import as_list
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._keras.backend.session import batch_get_value, track
 from graphmill.v1._keras.backend.settings import floatx
@@ -18,7 +19,7 @@ from graphmill.v1._keras.engine.weights import assign_weights, make_weight
 from graphmill.v1._keras.names import export_in, is_standalone, keras_export
 from graphmill.v1._keras.serialization import serialize_keras_object
 from graphmill.v1._keras.weight_options import CONSTRAINTS, INITIALIZERS, REGULARIZERS
-from graphmill.v1._layers.base import BaseLayer, as_list, default_layer_name, numbered_layer_name
+from graphmill.v1._layers.base import BaseLayer, default_layer_name, numbered_layer_name
 from graphmill.v1._layers.input_spec import InputSpec
 
 export_in("layers", InputSpec=InputSpec)

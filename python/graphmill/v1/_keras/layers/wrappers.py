@@ -6,6 +6,7 @@ from typing import Any
 
 from graphmill import v1 as tf
 from graphmill.v1._framework import nest
+from graphmill.v1._framework.arguments import as_list
 from graphmill.v1._keras.engine.builtin import builtin_layer
 from graphmill.v1._keras.engine.configs import LAYERS
 from graphmill.v1._keras.engine.layer import Layer, parameters_of
@@ -13,7 +14,7 @@ from graphmill.v1._keras.layers.recurrent import split_inputs, with_extra_inputs
 from graphmill.v1._keras.names import is_standalone
 from graphmill.v1._keras.serialization import serialize_keras_object
 from graphmill.v1._layers.arguments import sizes_of
-from graphmill.v1._layers.base import as_list, held_in
+from graphmill.v1._layers.base import held_in
 
 _MERGES: dict[str | None, Any] = {
     "concat": lambda a, b: tf.concat([a, b], -1),
