@@ -248,13 +248,13 @@ assert not any("_distributions" in name for name in sys.modules)
 from tensorflow_probability import distributions
 from tensorflow_probability.python.distributions import Normal
 assert Normal is distributions.Normal is tfp.distributions.Normal is tf.distributions.Normal
-tfp.bijectors
+tfp.mcmc
 """
 
 
 def test_tensorflow_probability_offers_the_same_classes_and_loads_them_late():
     done = subprocess.run([sys.executable, "-c", PROBABILITY_PROGRAM], capture_output=True, text=True, check=False)
-    assert "AttributeError: graphmill does not support tfp.bijectors." in done.stderr
+    assert "AttributeError: graphmill does not support tfp.mcmc." in done.stderr
 
 
 def test_normal_quantiles_use_only_ops_of_tensorflow_1():
