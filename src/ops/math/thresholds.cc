@@ -1,5 +1,6 @@
 // Ops that compare numbers with limits.
 #include <algorithm>
+#include <cmath>
 
 #include "ops/array/array_rules.h"
 
@@ -73,11 +74,15 @@ void add_ops(OpRegistry& ops) {
   });
   ops.add({
       .name = "ApproximateEqual",
-      .schema = "(x: T, y: T; tolerance: float = 1e-5) -> (z: bool) where T: inexact",
+      .schema = "(x: T, y: T; tolerance: float = 1e-5) -> (z: bool) where T: number",
       .shape = same_as_all_inputs,
       .gradient = no_gradient,
       .lower = [](LowerContext& c) -> Values {
-        return {abs(c.input(0) - c.input(1)) < c.attr("tolerance").as_float()};
+        const double tolerance = c.attr("tolerance").as_float();
+        if (is_integer(c.attr("T").as_dtype())) {  // The tolerance then is an integer too.
+          return {maximum(c.input(0), c.input(1)) - minimum(c.input(0), c.input(1)) < std::trunc(tolerance)};
+        }
+        return {abs(c.input(0) - c.input(1)) < tolerance};
       },
   });
   ops.add({

@@ -67,6 +67,7 @@ reports["thresholds"] = [
     gen_math_ops.bucketize(matrix, [-1.0, 0.0, 0.5]),
     gen_math_ops._histogram_fixed_width(matrix, [-1.0, 1.0], 5),
     gen_math_ops.approximate_equal(matrix, tf.round(matrix), 0.2),
+    gen_math_ops.approximate_equal([1, 2, 5, 7], [1, 3, 3, -7], 2.5),
 ]
 reports["rows"] = gen_array_ops.inplace_add(gen_array_ops.empty([4, 4], tf.float32, True), [2, 0, 2], matrix)
 total = gen_state_ops.temporary_variable([3, 4], tf.float32, var_name="total")
