@@ -1,5 +1,6 @@
 """FOLDER: checks horovod.keras on two ranks against plain Keras on the whole batches."""
 
+import copy
 import sys
 
 import horovod.tensorflow
@@ -60,5 +61,14 @@ weight = keras.backend.variable(0.0)
 step = hvd.DistributedOptimizer(keras.optimizers.SGD(1.0)).minimize(lambda: weight * rank, [weight])
 keras.backend.get_session().run(step)
 assert keras.backend.get_value(weight) == -0.5
-assert isinstance(hvd.DistributedOptimizer(tf.train.AdamOptimizer()), horovod.tensorflow.DistributedOptimizer)
+summing = horovod.tensorflow.DistributedOptimizer(
+    keras.optimizers.SGD(1.0), use_locking=True, op=horovod.tensorflow.Sum
+)
+step = summing.minimize(lambda: weight * rank, [weight])
+keras.backend.get_session().run(step)
+assert keras.backend.get_value(weight) == -1.5
+
+# An Estimator copies its params.
+copied = copy.deepcopy(hvd.DistributedOptimizer(tf.train.AdamOptimizer()))
+assert isinstance(copied, horovod.tensorflow.DistributedOptimizer)
 print("checked")

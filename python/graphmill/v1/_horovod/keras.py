@@ -8,15 +8,17 @@ from typing import Any, Callable
 from graphmill import v1 as tf
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._horovod import collectives
-from graphmill.v1._horovod.collectives import Compression, reduce_gradients
+from graphmill.v1._horovod.collectives import Average, Compression, ReduceOp, reduce_gradients
 
 
-def _distributed_class(base: Any, name: str | None, compression: Any, sparse_as_dense: bool) -> Any:
+def _distributed_class(
+    base: Any, name: str | None, compression: Any, sparse_as_dense: bool, op: ReduceOp = Average
+) -> Any:
     """Returns a subclass under the same name, so that a saved model also loads without Horovod."""
 
     def average(gradients: Any, variables: Any) -> list[Any]:
         with tf.name_scope(f"{name or 'Distributed' + base.__name__}_Allreduce"):
-            return reduce_gradients(gradients, variables, compression, sparse_as_dense)
+            return reduce_gradients(gradients, variables, compression, sparse_as_dense, op)
 
     def get_gradients(self: Any, loss: Any, params: Any) -> list[Any]:
         self._has_averaged = True
@@ -40,6 +42,8 @@ def DistributedOptimizer(
     device_sparse: str = "",
     compression: Any = Compression.none,
     sparse_as_dense: bool = False,
+    *,
+    op: ReduceOp = Average,
 ) -> Any:
     """Returns an optimizer of the same kind and settings, which uses the mean of all ranks' gradients."""
     if isinstance(optimizer, tf.keras.optimizers.TFOptimizer):
@@ -47,8 +51,11 @@ def DistributedOptimizer(
     if not isinstance(optimizer, tf.keras.optimizers.Optimizer):
         from graphmill.v1._horovod import training
 
-        return training.DistributedOptimizer(optimizer, name, compression=compression, sparse_as_dense=sparse_as_dense)
-    return _distributed_class(type(optimizer), name, compression, sparse_as_dense).from_config(optimizer.get_config())
+        return training.DistributedOptimizer(
+            optimizer, name, compression=compression, sparse_as_dense=sparse_as_dense, op=op
+        )
+    distributed = _distributed_class(type(optimizer), name, compression, sparse_as_dense, op)
+    return distributed.from_config(optimizer.get_config())
 
 
 @entry_point

@@ -20,13 +20,14 @@ from graphmill.v1._train.optimizer import Optimizer
 class DistributedOptimizer(Optimizer):
     """Wraps an optimizer, so that `compute_gradients` and `minimize` use the mean of all ranks' gradients."""
 
-    def __new__(cls, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
-        """An optimizer of Keras stays one, as with `horovod.keras`."""
+    def __new__(cls, optimizer: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """An optimizer of Keras stays one, as with `horovod.keras`. A copy is made with no arguments."""
         if not hasattr(optimizer, "get_updates"):
             return super().__new__(cls)
         from graphmill.v1._horovod import keras
 
-        return keras.DistributedOptimizer(optimizer, *args[:1], *args[2:], **kwargs)  # It has no `use_locking`.
+        kwargs.pop("use_locking", None)  # Keras has no such setting.
+        return keras.DistributedOptimizer(optimizer, *args[:1], *args[2:], **kwargs)
 
     def __init__(
         self,
