@@ -95,7 +95,10 @@ TF_AttrMetadata TF_OperationGetAttrMetadata(TF_Operation* oper, const char* attr
 
 void TF_OperationGetAttrString(TF_Operation* oper, const char* attr_name, void* value, size_t max_length,
                                TF_Status* status) {
-  guarded(status, [&] { attr_of(oper, attr_name).as_string().copy(static_cast<char*>(value), max_length); });
+  guarded(status, [&] {
+    const std::string_view bytes = std::string_view(attr_of(oper, attr_name).as_string()).substr(0, max_length);
+    std::ranges::copy(bytes, array_of(static_cast<char*>(value), std::ssize(bytes)).begin());
+  });
 }
 
 void TF_OperationGetAttrStringList(TF_Operation* oper, const char* attr_name, void** values, size_t* lengths,
@@ -103,8 +106,8 @@ void TF_OperationGetAttrStringList(TF_Operation* oper, const char* attr_name, vo
   guarded(status, [&] {
     std::span<char> room = array_of(static_cast<char*>(storage), static_cast<int64_t>(storage_size));
     for (size_t i = 0; const AttrValue& item : items_of(oper, attr_name, max_values)) {
-      values[i] = store(item.as_string(), room);
-      lengths[i++] = item.as_string().size();
+      array_of(values, max_values)[i] = store(item.as_string(), room);
+      array_of(lengths, max_values)[i++] = item.as_string().size();
     }
   });
 }
@@ -161,8 +164,8 @@ void TF_OperationGetAttrShapeList(TF_Operation* oper, const char* attr_name, int
   guarded(status, [&] {
     std::span<int64_t> room = array_of(storage, storage_size);
     for (size_t i = 0; const AttrValue& item : items_of(oper, attr_name, num_shapes)) {
-      dims[i] = store(item.as_shape().dims(), room);
-      num_dims[i++] = item.as_shape().rank();
+      array_of(dims, num_shapes)[i] = store(item.as_shape().dims(), room);
+      array_of(num_dims, num_shapes)[i++] = item.as_shape().rank();
     }
   });
 }

@@ -77,8 +77,10 @@ extern "C" {
 
 TF_Status* TF_NewStatus() { return new (std::nothrow) TF_Status; }
 void TF_DeleteStatus(TF_Status* status) { delete status; }
-TF_Code TF_GetCode(const TF_Status* status) { return status->code; }
-const char* TF_Message(const TF_Status* status) { return status->message.c_str(); }
+TF_Code TF_GetCode(const TF_Status* status) { return status == nullptr ? TF_INVALID_ARGUMENT : status->code; }
+const char* TF_Message(const TF_Status* status) {
+  return status == nullptr ? "the status is null." : status->message.c_str();
+}
 
 void TF_SetStatus(TF_Status* status, TF_Code code, const char* message) {
   if (status == nullptr) {
@@ -109,7 +111,7 @@ void TF_DeleteBuffer(TF_Buffer* buffer) {
   delete buffer;
 }
 
-TF_Buffer TF_GetBuffer(TF_Buffer* buffer) { return *buffer; }
+TF_Buffer TF_GetBuffer(TF_Buffer* buffer) { return buffer == nullptr ? TF_Buffer() : *buffer; }
 
 }  // extern "C"
 

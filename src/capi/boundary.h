@@ -49,6 +49,13 @@ Object& required(Object* object, const char* what) {
   return *object;
 }
 
+// For functions that have no status to refuse a null with.
+template <class Object>
+const Object& or_empty(const Object* object) {
+  static const Object empty{};
+  return object == nullptr ? empty : *object;
+}
+
 template <class Item>
 std::span<Item> array_of(Item* items, int64_t count) {
   if (count < 0 || (count > 0 && items == nullptr)) {

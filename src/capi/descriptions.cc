@@ -197,7 +197,7 @@ void TF_SetAttrString(Description* desc, const char* attr_name, const void* valu
 void TF_SetAttrStringList(Description* desc, const char* attr_name, const void* const* values, const size_t* lengths,
                           int num_values) {
   set_list(desc, attr_name, nullptr, AttrKind::kString, values, num_values,
-           [&](size_t i) { return std::string(bytes_of(values[i], lengths[i])); });
+           [&](size_t i) { return std::string(bytes_of(values[i], array_of(lengths, num_values)[i])); });
 }
 
 void TF_SetAttrInt(Description* desc, const char* attr_name, int64_t value) {
@@ -244,7 +244,7 @@ void TF_SetAttrShape(Description* desc, const char* attr_name, const int64_t* di
 void TF_SetAttrShapeList(Description* desc, const char* attr_name, const int64_t* const* dims, const int* num_dims,
                          int num_shapes) {
   set_list(desc, attr_name, nullptr, AttrKind::kShape, dims, num_shapes,
-           [&](size_t i) { return shape_from_array(dims[i], num_dims[i]); });
+           [&](size_t i) { return shape_from_array(dims[i], array_of(num_dims, num_shapes)[i]); });
 }
 
 void TF_SetAttrTensorShapeProto(Description* desc, const char* attr_name, const void* proto, size_t proto_len,
@@ -255,7 +255,7 @@ void TF_SetAttrTensorShapeProto(Description* desc, const char* attr_name, const 
 void TF_SetAttrTensorShapeProtoList(Description* desc, const char* attr_name, const void* const* protos,
                                     const size_t* proto_lens, int num_shapes, TF_Status* status) {
   set_list(desc, attr_name, status, AttrKind::kShape, protos, num_shapes,
-           [&](size_t i) { return parse_shape(protos[i], proto_lens[i]); });
+           [&](size_t i) { return parse_shape(protos[i], array_of(proto_lens, num_shapes)[i]); });
 }
 
 void TF_SetAttrTensor(Description* desc, const char* attr_name, TF_Tensor* value, TF_Status* status) {

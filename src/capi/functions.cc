@@ -64,7 +64,7 @@ TF_Function* TF_FunctionImportFunctionDef(const void* proto, size_t proto_len, T
 }
 
 void TF_DeleteFunction(TF_Function* func) { delete func; }
-const char* TF_FunctionName(TF_Function* func) { return func->definition.signature().name().c_str(); }
+const char* TF_FunctionName(TF_Function* func) { return or_empty(func).definition.signature().name().c_str(); }
 
 void TF_FunctionToFunctionDef(TF_Function* func, TF_Buffer* output_func_def, TF_Status* status) {
   guarded(status, [&] { fill_buffer(output_func_def, required(func, "the function").definition); });
@@ -107,8 +107,10 @@ void TF_GraphCopyFunction(TF_Graph* g, const TF_Function* func, const TF_Functio
 }
 
 int TF_GraphNumFunctions(TF_Graph* g) {
-  const std::lock_guard lock(g->mutex);
-  return g->library.function_size();
+  return guarded(nullptr, [&] {
+    const std::lock_guard lock(required(g, "the graph").mutex);
+    return g->library.function_size();
+  });
 }
 
 int TF_GraphGetFunctions(TF_Graph* g, TF_Function** funcs, int max_func, TF_Status* status) {

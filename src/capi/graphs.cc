@@ -129,10 +129,16 @@ TF_Operation* TF_GraphOperationByName(TF_Graph* graph, const char* oper_name) {
 }
 
 TF_Operation* TF_GraphNextOperation(TF_Graph* graph, size_t* pos) {
-  return guarded(nullptr, [&] {
+  return guarded(nullptr, [&]() -> TF_Operation* {
     const std::lock_guard lock(required(graph, "the graph").mutex);
-    const bool has_more = *pos < static_cast<size_t>(graph->engine->node_count());
-    return has_more ? operation_of(&graph->engine->node(static_cast<int>((*pos)++))) : nullptr;
+    // Programs print the position, which in TensorFlow also counts two hidden nodes.
+    constexpr size_t kFirstPosition = 2;
+    const size_t next = std::max(required(pos, "the position") + 1, kFirstPosition);
+    if (next - kFirstPosition >= static_cast<size_t>(graph->engine->node_count())) {
+      return nullptr;
+    }
+    *pos = next;
+    return operation_of(&graph->engine->node(static_cast<int>(next - kFirstPosition)));
   });
 }
 
@@ -173,7 +179,7 @@ void TF_GraphGetTensorShape(TF_Graph* graph, TF_Output output, int64_t* dims, in
 
 unsigned char TF_TryEvaluateConstant(TF_Graph* graph, TF_Output output, TF_Tensor** result, TF_Status* status) {
   return guarded(status, [&]() -> unsigned char {
-    *result = nullptr;
+    required(result, "the place for the result") = nullptr;
     const Output tensor = output_of(output, engine_of(graph));
     if (tensor.info().constant) {
       hand_over({tensor.info().constant.clone()}, result);

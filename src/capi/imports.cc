@@ -32,11 +32,22 @@ using formats::InputName;
 
 template <class Change>
 void set_option(TF_ImportGraphDefOptions* options, Change change) noexcept {
+  if (options == nullptr) {
+    return;
+  }
   try {
     change();
   } catch (...) {
     options->has_failed = true;
   }
+}
+
+template <class Item>
+void expose(const std::vector<Item>& items, int* count, Item** first) noexcept {
+  guarded(nullptr, [&] {
+    required(count, "the place for the count") = static_cast<int>(items.size());
+    required(first, "the place for the array") = const_cast<Item*>(items.data());
+  });
 }
 
 std::string prefix_for(const Graph& graph, const TF_ImportGraphDefOptions& options) {
@@ -151,11 +162,11 @@ void TF_ImportGraphDefOptionsSetDefaultDevice(TF_ImportGraphDefOptions* opts, co
 }
 
 void TF_ImportGraphDefOptionsSetUniquifyNames(TF_ImportGraphDefOptions* opts, unsigned char uniquify_names) {
-  opts->uniquifies_names = uniquify_names != 0;
+  set_option(opts, [&] { opts->uniquifies_names = uniquify_names != 0; });
 }
 
 void TF_ImportGraphDefOptionsSetUniquifyPrefix(TF_ImportGraphDefOptions* opts, unsigned char uniquify_prefix) {
-  opts->uniquifies_prefix = uniquify_prefix != 0;
+  set_option(opts, [&] { opts->uniquifies_prefix = uniquify_prefix != 0; });
 }
 
 void TF_ImportGraphDefOptionsAddInputMapping(TF_ImportGraphDefOptions* opts, const char* src_name, int src_index,
@@ -173,12 +184,14 @@ void TF_ImportGraphDefOptionsAddControlDependency(TF_ImportGraphDefOptions* opts
 }
 
 void TF_ImportGraphDefOptionsAddReturnOutput(TF_ImportGraphDefOptions* opts, const char* oper_name, int index) {
-  opts->has_failed = opts->has_failed || index < 0;
-  set_option(opts, [&] { opts->return_outputs.push_back({name_of(oper_name), index}); });
+  set_option(opts, [&] {
+    opts->has_failed = opts->has_failed || index < 0;
+    opts->return_outputs.push_back({name_of(oper_name), index});
+  });
 }
 
 int TF_ImportGraphDefOptionsNumReturnOutputs(const TF_ImportGraphDefOptions* opts) {
-  return static_cast<int>(opts->return_outputs.size());
+  return static_cast<int>(or_empty(opts).return_outputs.size());
 }
 
 void TF_ImportGraphDefOptionsAddReturnOperation(TF_ImportGraphDefOptions* opts, const char* oper_name) {
@@ -186,7 +199,7 @@ void TF_ImportGraphDefOptionsAddReturnOperation(TF_ImportGraphDefOptions* opts, 
 }
 
 int TF_ImportGraphDefOptionsNumReturnOperations(const TF_ImportGraphDefOptions* opts) {
-  return static_cast<int>(opts->return_operations.size());
+  return static_cast<int>(or_empty(opts).return_operations.size());
 }
 
 TF_ImportGraphDefResults* TF_GraphImportGraphDefWithResults(TF_Graph* graph, const TF_Buffer* graph_def,
@@ -218,22 +231,19 @@ void TF_GraphImportGraphDefWithReturnOutputs(TF_Graph* graph, const TF_Buffer* g
 }
 
 void TF_ImportGraphDefResultsReturnOutputs(TF_ImportGraphDefResults* results, int* num_outputs, TF_Output** outputs) {
-  *num_outputs = static_cast<int>(results->outputs.size());
-  *outputs = results->outputs.data();
+  expose(or_empty(results).outputs, num_outputs, outputs);
 }
 
 void TF_ImportGraphDefResultsReturnOperations(TF_ImportGraphDefResults* results, int* num_opers,
                                               TF_Operation*** opers) {
-  *num_opers = static_cast<int>(results->operations.size());
-  *opers = results->operations.data();
+  expose(or_empty(results).operations, num_opers, opers);
 }
 
 void TF_ImportGraphDefResultsMissingUnusedInputMappings(TF_ImportGraphDefResults* results,
                                                         int* num_missing_unused_input_mappings, const char*** src_names,
                                                         int** src_indexes) {
-  *num_missing_unused_input_mappings = static_cast<int>(results->unused_names.size());
-  *src_names = results->unused_name_pointers.data();
-  *src_indexes = results->unused_indexes.data();
+  expose(or_empty(results).unused_name_pointers, num_missing_unused_input_mappings, src_names);
+  expose(or_empty(results).unused_indexes, num_missing_unused_input_mappings, src_indexes);
 }
 
 void TF_DeleteImportGraphDefResults(TF_ImportGraphDefResults* results) { delete results; }

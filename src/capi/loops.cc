@@ -125,13 +125,16 @@ TF_WhileParams TF_NewWhile(TF_Graph* g, TF_Output* inputs, int ninputs, TF_Statu
 }
 
 void TF_FinishWhile(const TF_WhileParams* params, TF_Status* status, TF_Output* outputs) {
-  guarded(status, [&] { fill_array(finish_loop(*params), outputs, params->ninputs, c_output_of); });
+  guarded(status, [&] {
+    const std::span<TF_Output> results = array_of(outputs, required(params, "the TF_WhileParams").ninputs);
+    std::ranges::transform(finish_loop(*params), results.begin(), c_output_of);
+  });
   TF_AbortWhile(params);
 }
 
 void TF_AbortWhile(const TF_WhileParams* params) {
-  delete static_cast<LoopPart*>(params->cond_graph);
-  delete static_cast<LoopPart*>(params->body_graph);
+  delete static_cast<LoopPart*>(or_empty(params).cond_graph);
+  delete static_cast<LoopPart*>(or_empty(params).body_graph);
 }
 
 }  // extern "C"

@@ -83,7 +83,8 @@ TF_Library* TF_LoadLibrary(const char* library_filename, TF_Status* status) {
 }
 
 TF_Buffer TF_GetOpList(TF_Library* lib_handle) {
-  return {lib_handle->op_list.data(), lib_handle->op_list.size(), nullptr};
+  const std::string& op_list = or_empty(lib_handle).op_list;
+  return {op_list.data(), op_list.size(), nullptr};
 }
 
 void TF_DeleteLibraryHandle(TF_Library* lib_handle) { delete lib_handle; }

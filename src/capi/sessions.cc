@@ -69,7 +69,7 @@ TF_SessionOptions* TF_NewSessionOptions() { return new (std::nothrow) TF_Session
 void TF_DeleteSessionOptions(TF_SessionOptions* options) { delete options; }
 
 void TF_SetTarget(TF_SessionOptions* options, const char* target) {
-  guarded(nullptr, [&] { options->target = name_of(target); });
+  guarded(nullptr, [&] { required(options, "the session's options").target = name_of(target); });
 }
 
 void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_len, TF_Status* status) {
@@ -110,8 +110,11 @@ void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options, const TF_O
   });
 }
 
-TF_DeviceList* TF_SessionListDevices(TF_Session* /*session*/, TF_Status* status) {
-  return guarded(status, [] { return new TF_DeviceList{sysconf(_SC_PAGE_SIZE) * sysconf(_SC_PHYS_PAGES)}; });
+TF_DeviceList* TF_SessionListDevices(TF_Session* session, TF_Status* status) {
+  return guarded(status, [&] {
+    required(session, "the session");
+    return new TF_DeviceList{sysconf(_SC_PAGE_SIZE) * sysconf(_SC_PHYS_PAGES)};
+  });
 }
 
 void TF_DeleteDeviceList(TF_DeviceList* list) { delete list; }
@@ -172,7 +175,11 @@ std::vector<graphmill::Tensor> TF_Session::run(const graphmill::Signature& signa
   const RunOptions limits{.timeout_ms = options.timeout_in_ms() > 0 ? options.timeout_in_ms() : timeout_ms,
                           .checks_feed_shapes = false};
   if (options.trace_level() == 0 || run_metadata == nullptr) {
-    return engine.run(*engine.prepare(signature), feeds, limits);
+    std::vector<Tensor> results = engine.run(*engine.prepare(signature), feeds, limits);
+    if (run_metadata != nullptr) {  // Bindings expect a pointer, even to no bytes.
+      capi::fill_buffer(run_metadata, capi::messages::RunMetadata());
+    }
+    return results;
   }
   const auto profile = std::make_shared<Profile>(capi::kMostSpans);
   std::vector<Tensor> results;

@@ -172,19 +172,19 @@ TF_Tensor* TF_AllocateTensor(TF_DataType dtype, const int64_t* dims, int num_dim
 }
 
 TF_Tensor* TF_TensorMaybeMove(TF_Tensor* tensor) {
-  return tensor->data.use_count() == 1 && !tensor->is_callers_memory ? tensor : nullptr;
+  return tensor != nullptr && tensor->data.use_count() == 1 && !tensor->is_callers_memory ? tensor : nullptr;
 }
 
 void TF_DeleteTensor(TF_Tensor* tensor) { delete tensor; }
-TF_DataType TF_TensorType(const TF_Tensor* tensor) { return tensor->dtype; }
-int TF_NumDims(const TF_Tensor* tensor) { return static_cast<int>(tensor->dims.size()); }
-int64_t TF_TensorElementCount(const TF_Tensor* tensor) { return element_count(tensor->dims); }
-size_t TF_TensorByteSize(const TF_Tensor* tensor) { return tensor->byte_size; }
-void* TF_TensorData(const TF_Tensor* tensor) { return tensor->data.get(); }
-bool TF_TensorIsAligned(const TF_Tensor* tensor) { return is_aligned(tensor->data.get()); }
+TF_DataType TF_TensorType(const TF_Tensor* tensor) { return or_empty(tensor).dtype; }
+int TF_NumDims(const TF_Tensor* tensor) { return static_cast<int>(or_empty(tensor).dims.size()); }
+int64_t TF_TensorElementCount(const TF_Tensor* tensor) { return tensor == nullptr ? 0 : element_count(tensor->dims); }
+size_t TF_TensorByteSize(const TF_Tensor* tensor) { return or_empty(tensor).byte_size; }
+void* TF_TensorData(const TF_Tensor* tensor) { return or_empty(tensor).data.get(); }
+bool TF_TensorIsAligned(const TF_Tensor* tensor) { return tensor != nullptr && is_aligned(tensor->data.get()); }
 
 int64_t TF_Dim(const TF_Tensor* tensor, int dim_index) {
-  return guarded_or_minus_one(nullptr, [&] { return tensor->dims.at(dim_index); });
+  return guarded_or_minus_one(nullptr, [&] { return or_empty(tensor).dims.at(dim_index); });
 }
 
 void TF_TensorBitcastFrom(const TF_Tensor* from, TF_DataType type, TF_Tensor* to, const int64_t* new_dims,
@@ -218,8 +218,8 @@ size_t TF_StringEncode(const char* src, size_t src_len, char* dst, size_t dst_le
 size_t TF_StringDecode(const char* src, size_t src_len, const char** dst, size_t* dst_len, TF_Status* status) {
   return guarded(status, [&] {
     const std::string_view bytes = decode_string(bytes_of(src, src_len));
-    *dst = bytes.data();
-    *dst_len = bytes.size();
+    required(dst, "the place for the string") = bytes.data();
+    required(dst_len, "the place for the length") = bytes.size();
     return static_cast<size_t>(bytes.data() - src) + bytes.size();
   });
 }

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   test_functions();
   test_sessions();
   test_saved_model(argv[1]);
+  test_misuse();
   test_registry();
   test_op_library(argv[2]);
   TF_DeleteStatus(status);

@@ -54,6 +54,10 @@ static void test_run_options(TF_Session* session, TF_Graph* graph) {
   TF_Buffer* metadata = TF_NewBuffer();
   CHECK(run(session, &kTrace, finish(random), metadata) == 4 && contains(metadata, "shuffled = RandomShuffle(fours)"));
   TF_DeleteBuffer(metadata);
+  TF_Buffer* untraced = TF_NewBuffer();
+  CHECK(run(session, NULL, constant(graph, "five", float_scalar(5)), untraced) == 5);
+  CHECK(untraced->data != NULL && untraced->length == 0);
+  TF_DeleteBuffer(untraced);
 
   TF_OperationDescription* queue = TF_NewOperation(graph, "FIFOQueueV2", "empty");
   TF_SetAttrTypeList(queue, "component_types", (TF_DataType[]){TF_FLOAT}, 1);

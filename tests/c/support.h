@@ -44,5 +44,6 @@ void test_gradients_and_loops(void);
 void test_functions(void);
 void test_sessions(void);
 void test_saved_model(const char* folder);
+void test_misuse(void);
 void test_registry(void);
 void test_op_library(const char* path);

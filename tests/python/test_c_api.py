@@ -30,6 +30,7 @@ def declarations(prefix, patterns):
     """Maps each function of these headers to its parameters."""
     headers = [header for pattern in patterns for header in (prefix / "include/tensorflow/c").glob(pattern)]
     source = re.sub(r"//.*", "", "".join(header.read_text() for header in headers))
+    source = re.sub(r"\(\*(\w+)\)\([^)]*\)", r"*\1", source)  # A callback's own parameters are not the function's.
     return {name: parameters.split(",") for name, parameters in re.findall(r"\b(TFE?_\w+)\(([^;]*)\);", source)}
 
 
@@ -46,12 +47,9 @@ def library(prefix):
     return path
 
 
-@pytest.fixture(scope="module")
-def program(library, tmp_path_factory):
-    path = tmp_path_factory.mktemp("c") / "exercise"
+def compile_c(sources, library, path):
     found = run("pkg-config", "--cflags", "--libs", "tensorflow", PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
     language = ["-std=c11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Werror"]
-    sources = (ROOT / "tests/c").glob("*.c")
     run(
         "cc",
         *language,
@@ -64,6 +62,11 @@ def program(library, tmp_path_factory):
         path,
     )
     return path
+
+
+@pytest.fixture(scope="module")
+def program(library, tmp_path_factory):
+    return compile_c((ROOT / "tests/c").glob("*.c"), library, tmp_path_factory.mktemp("c") / "exercise")
 
 
 @pytest.fixture
@@ -85,6 +88,20 @@ def test_a_c_program_uses_the_api_with_no_fault_and_no_leak(program, saved_model
     ops = tmp_path / "halve.so"
     run("c++", "-shared", "-fPIC", *tf.sysconfig.get_compile_flags(), ROOT / "tests/c/halve_op.cc", "-o", ops)
     run(program, saved_model, ops, ASAN_OPTIONS="detect_leaks=1")
+
+
+def test_no_function_crashes_on_nulls(prefix, library, tmp_path):
+    def null_for(parameter):
+        by_value = re.match(r"\s*(TF_Input|TF_Output) ", parameter)
+        return f"({by_value[1]}){{0}}" if by_value else "0"
+
+    calls = [
+        f"{name}({'' if parameters == ['void'] else ', '.join(map(null_for, parameters))});"
+        for name, parameters in declarations(prefix, ["**/*.h"]).items()
+    ]
+    source = tmp_path / "nulls.c"
+    source.write_text("\n".join(['#include "tensorflow/c/eager/c_api.h"', "int main(void) {", *calls, "}"]))
+    run(compile_c([source], library, tmp_path / "nulls"), ASAN_OPTIONS="detect_leaks=0")
 
 
 def test_the_library_exports_what_the_headers_declare_and_nothing_else(prefix, library):
