@@ -48,3 +48,11 @@ def test_a_mistyped_command_loses_nothing(debug):
     assert "not a regular expression" in printed
     with pytest.raises(SystemExit):
         debug("exit")
+
+
+def test_the_hook_stops_a_monitored_session(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("run -f has_inf_or_nan\npt log\n"))
+    logarithm = tf.log(tf.identity(tf.Variable(2.0).assign_sub(1.0)), name="log")
+    with tf.train.MonitoredSession(hooks=[tf.python.debug.LocalCLIDebugHook()]) as session:
+        assert [session.run(logarithm) for _ in range(2)] == [0, -np.inf]
+    assert "Stopped after run 2: has_inf_or_nan holds first for log:0.\ntfdbg> -inf" in capsys.readouterr().out

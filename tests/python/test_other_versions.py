@@ -120,3 +120,15 @@ def test_settings_that_change_no_result_are_remembered():
     tf.debugging.set_log_device_placement(True)
     assert tf.config.optimizer.get_experimental_options() == {"remapping": False}
     assert tf.debugging.get_log_device_placement()
+
+
+def test_the_tanh_bijector_stays_finite_where_tanh_is_one():
+    tanh, x = tf.contrib.distributions.bijectors.Tanh(), np.array([-0.3, 2.0, 30.0])
+    np.testing.assert_allclose(run(tanh.forward_log_det_jacobian(x, 0)), -2 * np.log(np.cosh(x)))
+    np.testing.assert_allclose(run(tanh.inverse(tanh.forward(x[:2]))), x[:2])
+
+
+def test_recompute_grad_keeps_values_and_gradients():
+    x = tf.constant(3.0)
+    y = tf.recompute_grad(lambda x: x * x)(x)
+    assert run([y, *tf.gradients(y, x)]) == [9, 6]

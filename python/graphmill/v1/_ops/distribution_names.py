@@ -30,7 +30,7 @@ _CONTRIB_NAMES_BY_MODULE = {
     "scalars": ["Cauchy", "Logistic", "NormalWithSoftplusScale", "Poisson"],
     "transformed": ["TransformedDistribution"],
 }
-_BIJECTORS = "AffineScalar Bijector Chain Exp Identity Invert Permute Sigmoid Softplus"
+_BIJECTORS = "AffineScalar Bijector Chain Exp Identity Invert Permute Sigmoid Softplus Tanh"
 _FLOWS = (
     "Affine MaskedAutoregressiveFlow RealNVP masked_autoregressive_default_template masked_dense "
     "real_nvp_default_template"

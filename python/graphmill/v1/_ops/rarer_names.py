@@ -37,5 +37,6 @@ _NAMES = {
 for _source, _names in _NAMES.items():
     _module, _attribute = _source.split(".")
     export_lazily(f"graphmill.v1._rarer.{_module}", _attribute, *_names.split())
+export_lazily("graphmill.v1._slim.reversible", "recompute_grad", "recompute_grad")
 for _name in ("extract_volume_patches", "guarantee_const", "timestamp"):  # Each is the function of one op.
     export_lazily("graphmill.v1._raw.wrappers", _name, _name)

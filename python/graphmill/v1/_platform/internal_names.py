@@ -31,7 +31,7 @@ _NAMES: dict[str, dict[str, str]] = {
     "python.data.ops.dataset_ops": {"_data.dataset": "DatasetV1=Dataset DatasetV2=Dataset"},
     "python.debug": {
         "_debugger.prompt": "DebugTensorDatum has_inf_or_nan",
-        "_debugger.session": "LocalCLIDebugWrapperSession",
+        "_debugger.session": "LocalCLIDebugHook LocalCLIDebugWrapperSession",
     },
     "python.eager.backprop": {"_ops.gradient_tape": "GradientTape"},
     "python.eager.context": {

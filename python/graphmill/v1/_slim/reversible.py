@@ -106,7 +106,7 @@ def recompute_grad(fn: Function | None = None, use_data_dep: object = None, tupl
     keywords = {"is_recomputing": False} if "is_recomputing" in inspect.signature(fn).parameters else {}
 
     @functools.wraps(fn)
-    def call_once(*args: Any) -> Any:
-        return fn(*args, **keywords)
+    def call_once(*args: Any, **kwargs: Any) -> Any:
+        return fn(*args, **kwargs, **keywords)
 
     return call_once

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -122,6 +123,19 @@ class Sigmoid(_Elementwise):
 
     def _forward_log_det_jacobian(self, x: Any) -> Any:
         return tf.log_sigmoid(x) + tf.log_sigmoid(-x)
+
+
+class Tanh(_Elementwise):
+    """y = tanh(x)."""
+
+    def _forward(self, x: Any) -> Any:
+        return tf.tanh(x)
+
+    def _inverse(self, y: Any) -> Any:
+        return tf.atanh(y)
+
+    def _forward_log_det_jacobian(self, x: Any) -> Any:
+        return math.log(4) + tf.log_sigmoid(2 * x) + tf.log_sigmoid(-2 * x)
 
 
 class Softplus(_Elementwise):
