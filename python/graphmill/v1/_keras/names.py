@@ -13,14 +13,15 @@ _Published = TypeVar("_Published")
 _MODULES = {
     ("layers",): "layers.advanced_activations layers.convolutional layers.core layers.cudnn_recurrent "
     "layers.embeddings layers.local layers.merge layers.noise layers.normalization layers.pooling layers.recurrent "
-    "layers.wrappers layers.convolutional_recurrent",
+    "layers.wrappers layers.convolutional_recurrent legacy.layers",
     ("layers", "models", "utils"): "engine engine.base_layer engine.input_layer engine.input_spec engine.network "
     "engine.saving engine.sequential engine.topology engine.training",
-    ("utils",): "utils.data_utils utils.generic_utils utils.layer_utils utils.np_utils utils.vis_utils",
+    ("utils",): "utils.data_utils utils.generic_utils utils.io_utils utils.layer_utils utils.np_utils utils.vis_utils",
     ("backend",): "backend.common backend.tensorflow_backend",
     ("models",): "saving saving.hdf5_format",
     ("losses",): "objectives",
     ("initializers",): "initializations",
+    ("applications.mobilenet_v2",): "applications.mobilenetv2",
 }
 
 

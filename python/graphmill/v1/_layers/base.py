@@ -283,7 +283,10 @@ class BaseLayer:
             for output in nest.flatten(outputs):
                 penalty = self.activity_regularizer(output)
                 if penalty is not None:
-                    self.add_loss(penalty / tf.cast(tf.shape(output)[0], penalty.dtype))
+                    self.add_loss(self._activity_loss(penalty, output))
+
+    def _activity_loss(self, penalty: Any, output: Any) -> Any:
+        return penalty / tf.cast(tf.shape(output)[0], penalty.dtype)
 
     def _parts(self) -> Iterable[Any]:
         """Returns the values among which the nested layers, and variables made without `add_weight`, are sought."""

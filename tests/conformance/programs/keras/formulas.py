@@ -43,8 +43,6 @@ for name in [
     "sparse_categorical_crossentropy",
 ]:
     fetches[name] = keras.losses.get(name)(target_for(name), scores)
-# Only TensorFlow 1.14 has the sign that makes training push vectors apart.
-fetches["cosine_similarity"] = abs(fetches["cosine_similarity"])
 for name in ["cosine_proximity", "binary_accuracy", "categorical_accuracy", "sparse_categorical_accuracy"]:
     fetches[name] = getattr(M, name)(target_for(name), scores)
 SHARED = [
@@ -64,7 +62,6 @@ SHARED = [
 ]
 for name in SHARED + ["Huber", "LogCosh"]:
     fetches["loss " + name] = getattr(keras.losses, name)()(target_for(name), scores, weights_for(name))
-fetches["loss CosineSimilarity"] = abs(fetches["loss CosineSimilarity"])
 fetches["smoothed"] = [
     keras.losses.CategoricalCrossentropy(True, 0.1, "sum")(truth, scores),
     keras.losses.BinaryCrossentropy(True, 0.1, "none")(truth, scores),

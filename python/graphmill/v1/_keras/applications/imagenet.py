@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from graphmill.v1._keras.names import export_in, keras_export
 from graphmill.v1._keras.utilities.downloads import get_file
 from graphmill.v1._layers.arguments import Layout
 
-_WEIGHTS_ORIGIN = "https://github.com/fchollet/deep-learning-models/releases/download/"
+WEIGHTS_ORIGIN = "https://github.com/fchollet/deep-learning-models/releases/download/"
 _CLASSES_ORIGIN = "https://storage.googleapis.com/download.tensorflow.org/data/imagenet_class_index.json"
 _CLASSES = 1000
 # For each mode: what is subtracted from each channel, and what the rest is divided by.
@@ -60,11 +62,18 @@ def _start(input_tensor: Any, input_shape: Any, size: int | None) -> Any:
     return tf.keras.Input(shape, tensor=input_tensor)
 
 
-def publish_classifier(title: str, body: Callable[[Any], Any], top: Callable[[Any, int], Any], files: Any) -> None:
-    """Publishes a classifier. `files` are the published weights with the top and without."""
-    name = title.lower()
+class Design(NamedTuple):
+    """A classifier. `files` are the addresses of the published weights, with the top and without."""
+
+    name: str
+    body: Callable[[Any], Any]
+    top: Callable[[Any, int], Any]
+    files: Sequence[str]
+    size: int = 224
+    pool_name: str | None = None
 
     def build(
+        self,
         include_top: bool = True,
         weights: Any = "imagenet",
         input_tensor: Any = None,
@@ -75,25 +84,44 @@ def publish_classifier(title: str, body: Callable[[Any], Any], top: Callable[[An
         """Returns the model. `weights` is "imagenet", None or a path. `pooling` ("avg", "max") may end it."""
         if weights == "imagenet" and include_top and classes != _CLASSES:
             raise ValueError(f"ImageNet's top has {_CLASSES} classes. For {classes}, pass include_top=False.")
-        start = _start(input_tensor, input_shape, 224 if include_top else None)
-        x = body(start)
+        start = _start(input_tensor, input_shape, self.size if include_top else None)
+        x = self.body(start)
         if include_top:
-            x = top(x, classes)
+            x = self.top(x, classes)
         elif pooling in ("avg", "max"):
-            x = (tf.keras.layers.GlobalAvgPool2D if pooling == "avg" else tf.keras.layers.GlobalMaxPool2D)()(x)
-        model = tf.keras.Model(tf.keras.utils.get_source_inputs(start), x, name=name)
+            pool = tf.keras.layers.GlobalAvgPool2D if pooling == "avg" else tf.keras.layers.GlobalMaxPool2D
+            x = pool(name=self.pool_name and self.pool_name.format(pooling))(x)
+        model = tf.keras.Model(tf.keras.utils.get_source_inputs(start), x, name=self.name)
         if weights == "imagenet":
-            file = files[not include_top]
-            weights = get_file(Path(file).name, _WEIGHTS_ORIGIN + file, cache_subdir="models")
+            address = self.files[not include_top]
+            weights = get_file(Path(address).name, address, cache_subdir="models")
         if weights is not None:
             model.load_weights(weights)
         return model
 
-    build.__name__ = title
-    export_in("applications", **{title: build})
-    export_in(
-        f"applications.{name}",
-        **{title: build},
-        preprocess_input=preprocess_input,
-        decode_predictions=decode_predictions,
-    )
+
+def published_files(release: str, name: str, origin: str = WEIGHTS_ORIGIN) -> list[str]:
+    """Returns the addresses of weights that are named in the usual way."""
+    return [f"{origin}{release}/{name}_weights_tf_dim_ordering_tf_kernels{suffix}.h5" for suffix in ("", "_notop")]
+
+
+def pooled_top(name: str) -> Callable[[Any, int], Any]:
+    """Returns a top that averages the features, and ends in a dense layer of this name."""
+
+    def top(x: Any, classes: int) -> Any:
+        layers = tf.keras.layers
+        return layers.Dense(classes, "softmax", name=name)(layers.GlobalAvgPool2D(name="avg_pool")(x))
+
+    return top
+
+
+def relu(x: Any, name: str | None = None) -> Any:
+    """Applies a new layer that rectifies."""
+    return tf.keras.layers.Activation("relu", name=name)(x)
+
+
+def publish_classifiers(module: str, mode: str, **builders: Callable[..., Any]) -> None:
+    """Publishes functions that build classifiers, in a module that prepares images in this mode."""
+    export_in("applications", **builders)
+    prepare = functools.partial(preprocess_input, mode=mode)
+    export_in(f"applications.{module}", **builders, preprocess_input=prepare, decode_predictions=decode_predictions)

@@ -7,7 +7,14 @@ import string
 from typing import Any
 
 from graphmill import v1 as tf
-from graphmill.v1._keras.applications.imagenet import channel_axis, publish_classifier
+from graphmill.v1._keras.applications.imagenet import (
+    Design,
+    channel_axis,
+    pooled_top,
+    publish_classifiers,
+    published_files,
+    relu,
+)
 
 
 def _vgg(depths: tuple[int, ...], x: Any) -> Any:
@@ -33,24 +40,20 @@ def _normalized(x: Any, filters: int, size: int, stride: int, names: tuple[str, 
     return tf.keras.layers.BatchNormalization(channel_axis(), name=names[1])(x)
 
 
-def _relu(x: Any) -> Any:
-    return tf.keras.layers.Activation("relu")(x)
-
-
 def _bottleneck(x: Any, filters: int, stride: int, label: str) -> Any:
     def branch(x: Any, filters: int, size: int, stride: int, name: str) -> Any:
         return _normalized(x, filters, size, stride, (f"res{label}_branch{name}", f"bn{label}_branch{name}"))
 
-    y = _relu(branch(x, filters, 1, stride, "2a"))
-    y = _relu(branch(y, filters, 3, 1, "2b"))
+    y = relu(branch(x, filters, 1, stride, "2a"))
+    y = relu(branch(y, filters, 3, 1, "2b"))
     y = branch(y, 4 * filters, 1, 1, "2c")
     shortcut = branch(x, 4 * filters, 1, stride, "1") if label.endswith("a") else x
-    return _relu(tf.keras.layers.add([y, shortcut]))
+    return relu(tf.keras.layers.add([y, shortcut]))
 
 
 def _resnet50(x: Any) -> Any:
     layers = tf.keras.layers
-    x = _relu(_normalized(layers.ZeroPadding2D(3, name="conv1_pad")(x), 64, 7, 2, ("conv1", "bn_conv1")))
+    x = relu(_normalized(layers.ZeroPadding2D(3, name="conv1_pad")(x), 64, 7, 2, ("conv1", "bn_conv1")))
     x = layers.MaxPool2D(3, 2)(layers.ZeroPadding2D(1, name="pool1_pad")(x))
     for stage, (depth, filters) in enumerate(zip((3, 4, 6, 3), (64, 128, 256, 512)), 2):
         for letter in string.ascii_lowercase[:depth]:
@@ -58,15 +61,8 @@ def _resnet50(x: Any) -> Any:
     return x
 
 
-def _resnet_top(x: Any, classes: int) -> Any:
-    layers = tf.keras.layers
-    return layers.Dense(classes, "softmax", name="fc1000")(layers.GlobalAvgPool2D(name="avg_pool")(x))
-
-
-def _files(release: str, name: str) -> list[str]:
-    return [f"{release}/{name}_weights_tf_dim_ordering_tf_kernels{suffix}.h5" for suffix in ("", "_notop")]
-
-
-publish_classifier("VGG16", functools.partial(_vgg, (2, 2, 3, 3, 3)), _vgg_top, _files("v0.1", "vgg16"))
-publish_classifier("VGG19", functools.partial(_vgg, (2, 2, 4, 4, 4)), _vgg_top, _files("v0.1", "vgg19"))
-publish_classifier("ResNet50", _resnet50, _resnet_top, _files("v0.2", "resnet50"))
+for _name, _depths in (("vgg16", (2, 2, 3, 3, 3)), ("vgg19", (2, 2, 4, 4, 4))):
+    _design = Design(_name, functools.partial(_vgg, _depths), _vgg_top, published_files("v0.1", _name))
+    publish_classifiers(_name, "caffe", **{_name.upper(): _design.build})
+_design = Design("resnet50", _resnet50, pooled_top("fc1000"), published_files("v0.2", "resnet50"))
+publish_classifiers("resnet50", "caffe", ResNet50=_design.build)

@@ -51,6 +51,7 @@ class Layer(BaseLayer, Connections):
     supports_masking = False
     stateful: Any = False
     _CONFIG_ARGUMENTS: Sequence[str] = ()
+    _SUMS_ACTIVITY = False  # Whether the penalty on a wrapped layer's output is not divided by the batch's size.
 
     if TYPE_CHECKING:
 
@@ -275,6 +276,10 @@ class Layer(BaseLayer, Connections):
     def _build_once(self, inputs: Any) -> None:
         with inside([]):
             super()._build_once(inputs)
+
+    def _activity_loss(self, penalty: Any, output: Any) -> Any:
+        is_summed = is_standalone() or any(node.outbound_layer._SUMS_ACTIVITY for node in open_calls()[-2:-1])
+        return penalty if is_summed else super()._activity_loss(penalty, output)
 
     def _keeps_updates(self) -> bool:
         return True  # The layer may be thawed later.

@@ -275,6 +275,12 @@ class Model(Network):
         """Returns the text from which `model_from_json` builds the layers again, without their weights."""
         return json.dumps(files.described(self), default=as_json, **kwargs)
 
+    def to_yaml(self, **kwargs: Any) -> str:
+        """Like `to_json`, for `model_from_yaml`. It needs PyYAML."""
+        import yaml
+
+        return str(yaml.safe_dump(json.loads(self.to_json()), **kwargs))
+
     save = files.save_model
     save_weights = files.save_weights
     load_weights = files.load_weights

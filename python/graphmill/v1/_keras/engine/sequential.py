@@ -15,10 +15,15 @@ from graphmill.v1._keras.engine.configs import LAYERS
 from graphmill.v1._keras.engine.inputs import Input, InputLayer, TensorFlowOpLayer
 from graphmill.v1._keras.engine.layer import parameters_of
 from graphmill.v1._keras.engine.model import Model
-from graphmill.v1._keras.engine.topology import replay
+from graphmill.v1._keras.engine.topology import get_source_inputs, replay
 from graphmill.v1._keras.names import keras_export
 from graphmill.v1._keras.serialization import serialize_keras_object
 from graphmill.v1._layers.base import BaseLayer
+
+
+def _has_branches(layer: Any) -> bool:
+    """Whether this is Keras 1's Merge of several models, which brings its inputs along."""
+    return getattr(layer, "_has_branches", False)
 
 
 def _input_for(layer: Any) -> Any:
@@ -55,6 +60,11 @@ class Sequential(Model):
         if isinstance(layer, InputLayer):
             self._connect(layer.output, layer.output)
             return
+        if _has_branches(layer) and not self._chain:
+            merged = nodes_of(layer)[0].outputs
+            self._connect(get_source_inputs(merged), merged)
+            self._chain.append(layer)
+            return
         start = None if self._chain or self._topology else _input_for(layer)
         if start is not None:
             self._connect(start, start)
@@ -68,7 +78,7 @@ class Sequential(Model):
         output = layer(self.outputs[0])
         if len(nest.flatten(output)) != 1:
             raise TypeError(f"Layer {layer.name} has several outputs, so it needs keras.Model and not Sequential.")
-        self._connect(self.inputs[0], output)
+        self._connect(self.input, output)
 
     def pop(self) -> None:
         """Removes the last layer."""
@@ -78,7 +88,7 @@ class Sequential(Model):
         if self._topology is None:
             self._layers.pop()
         else:
-            self._connect(self.inputs[0], self._topology.nodes[-1].inputs)
+            self._connect(self.input, self._topology.nodes[-1].inputs)
 
     def build(self, input_shape: Any = None) -> None:
         """Makes the weights for inputs of this shape, which includes the batch axis."""
@@ -150,7 +160,11 @@ def clone_model(model: Any, input_tensors: Any = None, clone_function: Any = Non
     clone = clone_function or _copy_of
     if model._topology is None and not isinstance(model, Sequential):
         raise ValueError(f"{type(model).__name__} is defined by its code, so make another by calling the class.")
-    if input_tensors is None:
+    if isinstance(model, Sequential) and any(map(_has_branches, model.layers)):
+        if input_tensors is not None:
+            raise ValueError("A model that starts with a Merge of models cannot be cloned onto other inputs.")
+        inputs = []
+    elif input_tensors is None:
         inputs = [_copy_of(x._keras_history.layer).output for x in model.inputs] if model._topology else []
     else:
         inputs = [x if hasattr(x, "_keras_history") else Input(tensor=x) for x in nest.flatten(input_tensors)]

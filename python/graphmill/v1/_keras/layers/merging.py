@@ -10,9 +10,11 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import namespace
 from graphmill.v1._keras.backend.arithmetic import batch_dot
 from graphmill.v1._keras.engine.builtin import builtin_layer
+from graphmill.v1._keras.engine.configs import LAYERS
 from graphmill.v1._keras.engine.layer import Layer
 from graphmill.v1._keras.layers.lambdas import Lambda
 from graphmill.v1._keras.names import keras_export
+from graphmill.v1._keras.serialization import get_custom_objects
 
 
 @keras_export("layers.merge")
@@ -142,6 +144,55 @@ for _layer in (Add, Subtract, Multiply, Maximum, Minimum, Average, Concatenate, 
     _publish_function(_layer)
 
 
+def _layer_for_mode(mode: Any, concat_axis: int, dot_axes: Any, output_shape: Any, name: Any) -> Any:
+    layers = {
+        "sum": Add,
+        "mul": Multiply,
+        "ave": Average,
+        "max": Maximum,
+        "concat": functools.partial(Concatenate, concat_axis),
+        "dot": functools.partial(Dot, dot_axes),
+        "cos": functools.partial(Dot, dot_axes, normalize=True),
+    }
+    mode = mode if mode in layers else get_custom_objects().get(mode, mode)
+    if not callable(mode) and mode not in layers:
+        raise ValueError(f"Invalid merge mode: {mode!r}. Give a function, or one of {list(layers)}.")
+    make: Any = functools.partial(Lambda, mode, output_shape) if callable(mode) else layers[mode]
+    return make(name=name)
+
+
+@builtin_layer()
+class Merge(Layer):
+    """Keras 1's layer for all ways to merge. Given models as `layers`, it joins them, and may start a Sequential."""
+
+    _CONFIG_ARGUMENTS = ("mode", "concat_axis", "dot_axes", "layers")
+
+    def __init__(
+        self,
+        layers: Any = None,
+        mode: Any = "sum",
+        concat_axis: int = -1,
+        dot_axes: Any = -1,
+        output_shape: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.mode, self.concat_axis, self.dot_axes = mode, concat_axis, dot_axes
+        self._merge = _layer_for_mode(mode, concat_axis, dot_axes, output_shape, self.name)
+        self.layers = [LAYERS.deserialize(each) if isinstance(each, dict) else each for each in layers or ()]
+        self._has_branches = bool(self.layers)
+        if self._has_branches:
+            self([branch.output for branch in self.layers])
+
+    def call(self, inputs: Any) -> Any:
+        """Returns the layer's output."""
+        return self._merge(inputs)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        """Returns the mask of the layer that `mode` stands for."""
+        return self._merge.compute_mask(inputs, mask)
+
+
 class _MergeOfKeras1(ModuleType):
     """keras.layers.merge is a module since Keras 2, and was a function before."""
 
@@ -154,19 +205,7 @@ class _MergeOfKeras1(ModuleType):
         output_shape: Any = None,
         name: Any = None,
     ) -> Any:
-        layers = {
-            "sum": Add,
-            "mul": Multiply,
-            "ave": Average,
-            "max": Maximum,
-            "concat": functools.partial(Concatenate, concat_axis),
-            "dot": functools.partial(Dot, dot_axes),
-            "cos": functools.partial(Dot, dot_axes, normalize=True),
-        }
-        if not callable(mode) and mode not in layers:
-            raise ValueError(f"Invalid merge mode: {mode!r}. Give a function, or one of {list(layers)}.")
-        make: Any = functools.partial(Lambda, mode, output_shape) if callable(mode) else layers[mode]
-        return make(name=name)(inputs)
+        return _layer_for_mode(mode, concat_axis, dot_axes, output_shape, name)(inputs)
 
 
 namespace("keras.layers.merge").__class__ = _MergeOfKeras1

@@ -50,6 +50,7 @@ class TimeDistributed(Wrapper):
     """Applies a layer to each step of [batch, time, ...]."""
 
     supports_masking = True
+    _SUMS_ACTIVITY = True
 
     def build(self, input_shape: Any = None) -> None:
         """Makes the inner layer's weights."""

@@ -65,7 +65,9 @@ def save_model(
 ) -> None:
     """Writes an HDF5 file with the model's config and weights, and how it was compiled with the optimizer's state."""
     if save_format not in (None, "h5"):
-        raise NotImplementedError("A whole model is saved as HDF5. For a SavedModel, use tf.saved_model.simple_save.")
+        raise NotImplementedError(
+            "A whole model is saved as HDF5. For a SavedModel, use keras.experimental.export_saved_model."
+        )
     texts = {"model_config": serialize_keras_object(model)}
     choices, optimizer = model._steps.choices, model.optimizer if include_optimizer else None
     if isinstance(optimizer, TFOptimizer):
@@ -97,6 +99,19 @@ def model_from_json(json_string: Any, custom_objects: Any = None, safe_mode: boo
     return model_from_config(json.loads(hdf5.as_text(json_string).removeprefix("\ufeff")), custom_objects, safe_mode)
 
 
+@keras_export("models")
+def model_from_yaml(yaml_string: Any, custom_objects: Any = None, safe_mode: bool = True) -> Any:
+    """Makes a model with new weights from the result of `to_yaml`. Of Python's tags, only tuples are read."""
+    import yaml
+
+    class Loader(yaml.SafeLoader):  # type: ignore[misc]
+        pass
+
+    Loader.add_constructor("tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node, True))
+    Loader.add_constructor("tag:yaml.org,2002:python/unicode", Loader.construct_scalar)
+    return model_from_config(yaml.load(yaml_string, Loader), custom_objects, safe_mode)
+
+
 def _restore_optimizer(model: Any, arrays: list[Any]) -> None:
     model._make_train_function()
     shapes = [tuple(weight.shape.as_list()) for weight in model.optimizer.weights]
@@ -124,7 +139,7 @@ def load_model(filepath: Any, custom_objects: Any = None, compile: bool = True, 
     return model
 
 
-class _ModelCheckpoint(Checkpoint):
+class WholeModelCheckpoint(Checkpoint):
     """A checkpoint whose root is the model itself."""
 
     def __init__(self, model: Any) -> None:
@@ -136,7 +151,9 @@ class _ModelCheckpoint(Checkpoint):
 
 
 def _checkpoint_of(model: Any) -> Any:
-    model._steps.checkpoint = model._steps.checkpoint or _ModelCheckpoint(model)  # So that saving again adds no ops.
+    model._steps.checkpoint = model._steps.checkpoint or WholeModelCheckpoint(
+        model
+    )  # So that saving again adds no ops.
     return model._steps.checkpoint
 
 

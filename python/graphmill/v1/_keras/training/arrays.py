@@ -52,7 +52,8 @@ def _check_shape(array: Any, shape: Any, name: str, what: str) -> None:
 
 
 def _target_array(target: Target, value: Any) -> Any:
-    array = _as_array(value, target.shape.ndims)
+    array = _as_array(value, 2 if target.has_own_loss else target.shape.ndims)
+    target.admit_rank(len(array.shape))
     if target.loss_function is losses.sparse_categorical_crossentropy:
         return np.asarray(array)[..., None] if len(array.shape) + 1 == target.shape.ndims else array
     if target.loss_function is losses.categorical_crossentropy and array.shape[-1] == 1:

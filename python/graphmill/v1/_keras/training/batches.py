@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import collections
 import functools
 import itertools
 import math
 import random
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from typing import Any, Callable
 
 import numpy as np
@@ -19,6 +17,7 @@ from graphmill.v1._keras.backend.session import session_for
 from graphmill.v1._keras.names import is_standalone
 from graphmill.v1._keras.training.arrays import input_arrays, sample_count, training_arrays
 from graphmill.v1._keras.training.steps import fed_inputs
+from graphmill.v1._keras.utilities.enqueuers import read_ahead
 from graphmill.v1._keras.utilities.sequences import Sequence
 
 _DEFAULT_BATCH_SIZE = 32
@@ -81,24 +80,6 @@ class ArrayBatches(Batches):
         )
 
 
-def _ahead(tasks: Iterable[Callable[[], Any]], workers: int, lookahead: int) -> Iterator[Any]:
-    """Yields the tasks' results in order, while threads work on the next ones."""
-    if not workers:
-        yield from (task() for task in tasks)
-        return
-    pool = ThreadPoolExecutor(workers)
-    pending: collections.deque[Future[Any]] = collections.deque()
-    try:
-        for task in tasks:
-            pending.append(pool.submit(task))
-            if len(pending) > lookahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 class _Streamed(Batches):
     def __init__(self, prepare: Prepare, steps: int | None) -> None:
         self._prepare, self.steps = prepare, steps
@@ -118,7 +99,7 @@ class _GeneratorBatches(_Streamed):
     def _items(self) -> Iterator[Any]:
         take = functools.partial(next, self._generator, _END)
         tasks = itertools.islice(itertools.repeat(take), self.steps)
-        return itertools.takewhile(lambda item: item is not _END, _ahead(tasks, *self._reading))
+        return itertools.takewhile(lambda item: item is not _END, read_ahead(tasks, *self._reading))
 
 
 class _SequenceBatches(_Streamed):
@@ -136,7 +117,9 @@ class _SequenceBatches(_Streamed):
                     random.shuffle(self._unread)
             positions, self._unread = self._unread[:wanted], self._unread[wanted:]
             wanted -= len(positions)
-            yield from _ahead((functools.partial(self._sequence.__getitem__, at) for at in positions), *self._reading)
+            yield from read_ahead(
+                (functools.partial(self._sequence.__getitem__, at) for at in positions), *self._reading
+            )
             if not self._unread:
                 self._sequence.on_epoch_end()
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from graphmill.v1._keras.names import is_standalone
 from graphmill.v1._keras.training.batches import ArrayBatches, Batches
 from graphmill.v1._keras.training.callbacks import CallbackList, History, ProgbarLogger
 from graphmill.v1._keras.utilities.progress import Progbar
@@ -22,6 +23,7 @@ def _run_epoch(model: Any, mode: str, batches: Batches, callbacks: CallbackList)
     """Returns the loss and the metrics over all batches."""
     logs: dict[str, Any] = {}
     loss_sum, seen = 0.0, 0
+    counts_steps = mode == "test" and batches.samples is None and not is_standalone()
     for step, batch in enumerate(batches):
         function = model._steps.function(mode)
         if step == 0:
@@ -29,7 +31,8 @@ def _run_epoch(model: Any, mode: str, batches: Batches, callbacks: CallbackList)
         place = {"batch": step, "size": _size_of(batch)}
         callbacks.call(f"on_{mode}_batch_begin", step, dict(place))
         logs = dict(zip(model.metrics_names, function(batch)))
-        loss_sum, seen = loss_sum + float(logs["loss"]) * place["size"], seen + place["size"]
+        weight = 1 if counts_steps else place["size"]
+        loss_sum, seen = loss_sum + float(logs["loss"]) * weight, seen + weight
         callbacks.call(f"on_{mode}_batch_end", step, place | logs)
         if mode == "train" and model.stop_training:
             break
@@ -37,7 +40,9 @@ def _run_epoch(model: Any, mode: str, batches: Batches, callbacks: CallbackList)
         if batches.steps and (step + 1 if seen else 0) < batches.steps:
             warnings.warn(f"The data ran out before {batches.steps} steps. Make it repeat.", stacklevel=2)
             model.stop_training = True
-    return logs | {"loss": loss_sum / seen} if seen else {}
+    if is_standalone():  # Programs write its histories as JSON, which has no float32.
+        logs = {name: np.float64(value) for name, value in logs.items()}
+    return logs | {"loss": np.float64(loss_sum / seen)} if seen else {}
 
 
 def _callbacks_for(model: Any, given: Any, batches: Batches, verbose: int, **params: Any) -> CallbackList:

@@ -140,16 +140,11 @@ def cosine_of_angle(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
     return tf.reduce_sum(tf.nn.l2_normalize(y_true, axis) * tf.nn.l2_normalize(y_pred, axis), axis)
 
 
-@keras_export("metrics", "cosine", "cosine_proximity")
-def cosine_similarity(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
-    """Returns the cosine of the angle between vectors. Standalone Keras reports minus that."""
-    return (cosine_proximity if is_standalone() else cosine_of_angle)(y_true, y_pred, axis)
-
-
-@keras_export("losses", "cosine", "cosine_similarity")
+@_loss("cosine", "cosine_similarity")
 def cosine_proximity(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
-    """Returns minus the cosine of the angle between vectors, which is least where they agree."""
-    return -cosine_of_angle(y_true, y_pred, axis)
+    """Returns the cosine of the angle between vectors, as TensorFlow 1.14 does. Standalone Keras has minus that."""
+    cosine = cosine_of_angle(y_true, y_pred, axis)
+    return -cosine if is_standalone() else cosine
 
 
 @keras_export("losses")

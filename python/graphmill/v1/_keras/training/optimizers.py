@@ -33,6 +33,7 @@ class _Rule(Optimizer):
     _STANDALONE_DEFAULTS: ClassVar[Values]  # Those that standalone Keras takes by position.
     _HYPERPARAMETERS: ClassVar[tuple[str, ...]] = ()
     _MOVES_UNUSED_ROWS = False  # Whether rows without a sparse gradient change too.
+    _READS_VALUE = False  # Whether the formula finds the variable's "value" among the hyperparameters.
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         defaults = self._STANDALONE_DEFAULTS if is_standalone() else self._DEFAULTS
@@ -53,15 +54,17 @@ class _Rule(Optimizer):
     def _slot_names(self) -> list[str]:
         raise NotImplementedError
 
+    def _slot_start(self, name: str) -> float:
+        return getattr(self, "initial_accumulator_value", 0.0) if name == "accumulator" else 0.0
+
     def _step(self, gradient: Any, slots: Values, hyper: Values) -> Any:
         """Puts the slots' new values in `slots`, and returns what to subtract from the variable."""
         raise NotImplementedError
 
     def _create_slots(self, var_list: list[Any]) -> None:
-        start = tf.constant_initializer(getattr(self, "initial_accumulator_value", 0.0))
         for name in self._slot_names():
             for variable in var_list:
-                self.add_slot(variable, name, start)
+                self.add_slot(variable, name, tf.constant_initializer(self._slot_start(name)))
 
     def _prepare(self) -> None:
         self._prepared: dict[Any, Values] = {}
@@ -75,14 +78,17 @@ class _Rule(Optimizer):
 
     def _resource_apply_dense(self, grad: Any, var: Any) -> Any:
         slots = {name: tf.identity(self.get_slot(var, name)) for name in self._slot_names()}
-        change = self._step(grad, slots, self._hyper_for(var))
+        change = self._step(
+            grad, slots, self._hyper_for(var) | ({"value": tf.identity(var)} if self._READS_VALUE else {})
+        )
         return tf.group(var.assign_sub(change), *(self.get_slot(var, name).assign(new) for name, new in slots.items()))
 
     def _resource_apply_sparse(self, grad: Any, var: Any, indices: Any) -> Any:
         if self._MOVES_UNUSED_ROWS or (is_standalone() and self._slot_names()):
             return self._resource_apply_dense(tf.unsorted_segment_sum(grad, indices, var.shape.as_list()[0]), var)
         slots = {name: tf.gather(self.get_slot(var, name), indices) for name in self._slot_names()}
-        change = self._step(grad, slots, self._hyper_for(var))
+        value = {"value": tf.gather(var, indices)} if self._READS_VALUE else {}
+        change = self._step(grad, slots, self._hyper_for(var) | value)
         writes = [tf.scatter_update(self.get_slot(var, name), indices, new) for name, new in slots.items()]
         return tf.group(tf.scatter_sub(var, indices, change), *writes)
 
@@ -182,6 +188,41 @@ class Adadelta(_Rule):
         step = gradient * tf.sqrt(slots["accum_var"] + self.epsilon) * tf.rsqrt(slots["accum_grad"] + self.epsilon)
         slots["accum_var"] = _blend(slots["accum_var"], tf.square(step), hyper["rho"])
         return hyper["rate"] * step
+
+
+@keras_export("optimizers", "ftrl")
+class Ftrl(_Rule):
+    """FTRL-Proximal (McMahan et al., 2013), whose L1 penalty makes weights exactly 0."""
+
+    _DEFAULTS: ClassVar = {
+        "learning_rate": 0.001,
+        "learning_rate_power": -0.5,
+        "initial_accumulator_value": 0.1,
+        "l1_regularization_strength": 0.0,
+        "l2_regularization_strength": 0.0,
+        "l2_shrinkage_regularization_strength": 0.0,
+    }
+    _STANDALONE_DEFAULTS: ClassVar = _DEFAULTS
+    _HYPERPARAMETERS = ("learning_rate_power", "l1_regularization_strength", "l2_regularization_strength")
+    _READS_VALUE = True
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, value in self._given.items():
+            is_power = name == "learning_rate_power"
+            if isinstance(value, (int, float)) and (value > 0 if is_power else value < 0):
+                raise ValueError(f"Ftrl's {name} must be 0 or {'less' if is_power else 'more'}, not {value}.")
+
+    def _slot_names(self) -> list[str]:
+        return ["accumulator", "linear"]
+
+    def _step(self, gradient: Any, slots: Values, hyper: Values) -> Any:
+        power, l1, l2 = (hyper[name] for name in self._HYPERPARAMETERS)
+        value, before = hyper["value"], slots["accumulator"] ** -power / hyper["rate"]
+        slots["accumulator"] += tf.square(gradient)
+        after = slots["accumulator"] ** -power / hyper["rate"]
+        slots["linear"] += gradient + (2 * self.l2_shrinkage_regularization_strength - (after - before)) * value
+        return value - (tf.clip_by_value(slots["linear"], -l1, l1) - slots["linear"]) / (after + 2 * l2)
 
 
 _MOMENTS: Values = {"learning_rate": 0.001, "beta_1": 0.9, "beta_2": 0.999, "epsilon": 1e-7}

@@ -60,6 +60,7 @@ class Target:
         self.name, self.position, self.shape = name, position, output.shape
         self.loss = losses.LOSSES.get(loss)
         self.loss_function = getattr(self.loss, "fn", self.loss)
+        self.has_own_loss = not getattr(self.loss_function, "__module__", "").startswith("graphmill.")
         self.is_fed = given is None or given.op.type == "Placeholder"
         free_shape = None if output.shape.ndims is None else [None] * output.shape.ndims
         self.tensor = tf.placeholder(output.dtype.base_dtype, free_shape, f"{name}_target") if given is None else given
@@ -69,6 +70,11 @@ class Target:
         )
         self.factor: Any = 1.0
         self.metrics: list[tuple[str, Any, bool]] = []  # Each with its name, and whether it takes the weights.
+
+    def admit_rank(self, rank: int) -> None:
+        """Lets the placeholder take what the program's own loss may want: a dummy, or labels of any shape."""
+        if self.has_own_loss and self.tensor.shape.ndims not in (None, rank):
+            self.tensor._shape = tf.TensorShape(None)
 
     def add_metric(self, identifier: Any, is_weighted: bool, prefix: str, taken: list[str]) -> None:
         """Adds a metric, under a name that is not yet taken."""

@@ -12,6 +12,7 @@ from graphmill.v1._keras.backend.settings import floatx, normalize_data_format
 from graphmill.v1._keras.names import keras_export
 from graphmill.v1._keras.utilities import pictures
 from graphmill.v1._keras.utilities.image_batches import DirectoryIterator, NumpyArrayIterator
+from graphmill.v1._keras.utilities.image_tables import DataFrameIterator
 
 _TINY = 1e-6
 _AFFINE = ("theta", "tx", "ty", "shear", "zx", "zy")
@@ -76,6 +77,10 @@ class ImageDataGenerator:
     def flow_from_directory(self, directory: Any, *args: Any, **kwargs: Any) -> Any:
         """Returns endless batches of the images in a folder's subfolders, which are their classes."""
         return DirectoryIterator(directory, self, *args, **kwargs)
+
+    def flow_from_dataframe(self, dataframe: Any, directory: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """Returns endless batches of the images that a table of pandas names, with its labels."""
+        return DataFrameIterator(dataframe, directory, self, *args, **kwargs)
 
     def get_random_transform(self, img_shape: Any, seed: int | None = None) -> dict[str, Any]:
         """Draws the arguments for `apply_transform`."""

@@ -14,7 +14,7 @@ from graphmill.v1._keras.utilities import pictures
 from graphmill.v1._keras.utilities.labels import to_categorical
 from graphmill.v1._keras.utilities.sequences import Sequence
 
-_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff")
+IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff")
 _CLASS_MODES = ("binary", "categorical", "input", "sparse", None)
 
 
@@ -91,7 +91,7 @@ class _Augmenting(Iterator):
         return batch
 
 
-def _subset(count: int, subset: str | None, validation_share: float) -> slice:
+def rows_of_subset(count: int, subset: str | None, validation_share: float) -> slice:
     if subset not in (None, "training", "validation"):
         raise ValueError(f"subset must be 'training' or 'validation', not {subset!r}.")
     cut = int(count * validation_share)
@@ -122,7 +122,7 @@ class NumpyArrayIterator(_Augmenting):
             raise ValueError(
                 f"Images need four axes, and labels as many rows. Got {np.shape(images)} and {lengths[1:]}."
             )
-        rows = _subset(len(images), subset, image_data_generator.validation_split)
+        rows = rows_of_subset(len(images), subset, image_data_generator.validation_split)
         self.x = np.asarray(images[rows], image_data_generator.dtype)
         self.x_misc = [np.asarray(other)[rows] for other in others]
         self.y, self.sample_weight = (
@@ -139,11 +139,30 @@ class NumpyArrayIterator(_Augmenting):
 
 def _images_under(folder: Path, follow_links: bool) -> list[Path]:
     walk = sorted(os.walk(folder, followlinks=follow_links))
-    return [Path(root, name) for root, _, names in walk for name in sorted(names) if name.lower().endswith(_SUFFIXES)]
+    return [
+        Path(root, name) for root, _, names in walk for name in sorted(names) if name.lower().endswith(IMAGE_SUFFIXES)
+    ]
+
+
+class ImageFiles(_Augmenting):
+    """Batches of the images at `filepaths`."""
+
+    filepaths: list[str]
+
+    def _read_as(self, generator: Any, target_size: Any, color_mode: str, interpolation: str) -> None:
+        self.target_size, self.color_mode, self.interpolation = tuple(target_size), color_mode, interpolation
+        channels = {"grayscale": 1, "rgba": 4}.get(color_mode, 3)
+        is_first = generator.data_format == "channels_first"
+        self.image_shape = (channels, *target_size) if is_first else (*target_size, channels)
+
+    def _images(self, indices: Any) -> Any:
+        options = (False, self.color_mode, self.target_size, self.interpolation)
+        loaded = [pictures.load_img(self.filepaths[index], *options) for index in indices]
+        return self._augmented([pictures.img_to_array(image, self.data_format) for image in loaded], indices)
 
 
 @keras_export("preprocessing.image")
-class DirectoryIterator(_Augmenting):
+class DirectoryIterator(ImageFiles):
     """Batches from a folder that has a subfolder of images for each class."""
 
     def __init__(
@@ -165,26 +184,21 @@ class DirectoryIterator(_Augmenting):
     ) -> None:
         if class_mode not in _CLASS_MODES:
             raise ValueError(f"class_mode must be one of {_CLASS_MODES}, not {class_mode!r}.")
-        self.directory, self.class_mode, self.target_size = directory, class_mode, tuple(target_size)
-        self.color_mode, self.interpolation = color_mode, interpolation
+        self.directory, self.class_mode = directory, class_mode
+        self._read_as(image_data_generator, target_size, color_mode, interpolation)
         names = classes or sorted(entry.name for entry in Path(directory).iterdir() if entry.is_dir())
         self.class_indices, self.num_classes = {name: number for number, name in enumerate(names)}, len(names)
         found = [_images_under(Path(directory, name), follow_links) for name in names]
-        found = [paths[_subset(len(paths), subset, image_data_generator.validation_split)] for paths in found]
+        found = [paths[rows_of_subset(len(paths), subset, image_data_generator.validation_split)] for paths in found]
         self.filepaths = [str(path) for paths in found for path in paths]
         self.filenames = [os.path.relpath(path, directory) for path in self.filepaths]
         self.classes = self.labels = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, found)))
         self.samples = len(self.filepaths)
-        channels = {"grayscale": 1, "rgba": 4}.get(color_mode, 3)
-        is_first = image_data_generator.data_format == "channels_first"
-        self.image_shape = (channels, *target_size) if is_first else (*target_size, channels)
         print(f"Found {self.samples} images belonging to {self.num_classes} classes.")
         super().__init__(image_data_generator, self.samples, batch_size, shuffle, seed, **saving)
 
     def _get_batches_of_transformed_samples(self, index_array: Any) -> Any:
-        options = (False, self.color_mode, self.target_size, self.interpolation)
-        loaded = [pictures.load_img(self.filepaths[index], *options) for index in index_array]
-        images = self._augmented([pictures.img_to_array(image, self.data_format) for image in loaded], index_array)
+        images = self._images(index_array)
         labels = self.classes[index_array].astype(images.dtype)
         if self.class_mode == "categorical":
             labels = to_categorical(labels[:, None], self.num_classes, images.dtype)
