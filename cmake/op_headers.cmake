@@ -7,7 +7,7 @@ set(op_header_dirs "${PROJECT_SOURCE_DIR}/include/graphmill" "${PROJECT_SOURCE_D
 
 if(SKBUILD)
   set(native_dir "${PROJECT_BINARY_DIR}/_native")
-  install(DIRECTORY ${op_header_dirs} DESTINATION graphmill/_native/include)
+  install(DIRECTORY ${op_header_dirs} DESTINATION graphmill/_native/include REGEX "/tensorflow/c$" EXCLUDE)
   install(DIRECTORY "${native_dir}/lib" DESTINATION graphmill/_native)
 else()
   set(native_dir "${PROJECT_SOURCE_DIR}/python/graphmill/_native")

@@ -138,7 +138,7 @@ std::vector<const OpDef*> load_library(const std::string& path, const std::vecto
       refuse(local, "defines no ops: it was not built with graphmill's headers.", compile_flags);
     }
     const abi::Library& library = *entry(&host_functions());
-    if (library.version != abi::kVersion) {
+    if (library.version < 1 || library.version > abi::kVersion) {
       refuse(local, "was built for another version of graphmill.", compile_flags);
     }
     loaded.emplace(handle.get(), register_ops(library, local));

@@ -1,8 +1,8 @@
 // The boundary between graphmill and a library of ops. Write ops with graphmill/custom_op.h, not with this.
 //
 // Only plain structs and function pointers cross it, and no exception, so a library links to nothing of ours and may
-// use any compiler, C++ standard and string ABI. Host and Call may gain members at their ends; other changes need a
-// new kVersion.
+// use any compiler, C++ standard and string ABI. Host and Call may only gain members, at their ends, and each gain
+// raises kVersion, so that an older graphmill refuses a library that needs them.
 #pragma once
 
 #include <cstdint>
