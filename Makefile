@@ -2,6 +2,7 @@ PYTHON ?= python3
 JOBS ?= $(shell nproc)
 # From this version on, clang-tidy skips the system's headers, which halves its time.
 LLVM ?= 22
+SEED ?= 0
 
 BIN := .venv/bin
 CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
@@ -11,7 +12,7 @@ C_FILES = $(wildcard tests/c/*.c)
 PRECOMPILED = $(foreach target,graphmill graphmill_tests,CMakeFiles/$(target).dir/cmake_pch.hxx.pch)
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
-.PHONY: setup build demo test bench interop compatibility lint format clean
+.PHONY: setup build demo test fuzz bench interop compatibility lint format clean
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -27,6 +28,11 @@ test: build
 	cmake --build build --parallel $(JOBS) --target graphmill_tests tensorflow
 	build/graphmill_tests --gtest_brief=1
 	$(BIN)/python -m pytest -q
+
+# Looks for faults at length. REFERENCE=/path/to/python, if it has TensorFlow 1.14, compares with that too.
+fuzz: build
+	$(BIN)/python tests/fuzz/random_programs.py --seed $(SEED) --reference "$(REFERENCE)"
+	$(BIN)/python tests/fuzz/wrong_arguments.py --seed $(SEED)
 
 # Races the peers, whose environments are in $$PEERS (see benchmarks/race/race.py), and draws the manual's chart.
 bench: build

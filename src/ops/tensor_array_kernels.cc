@@ -126,6 +126,9 @@ Tensors gather_kernel(KernelContext& c) {
   std::vector<Piece> pieces = read_all(array, indices);
   Dims dims =
       pieces.empty() ? dims_of_nothing(c.attr("element_shape").as_shape(), array.element_shape()) : pieces[0].dims;
+  if (const Shape& stated = c.attr("element_shape").as_shape(); !stated.admits(dims)) {
+    invalid("element_shape is ", stated, ", but the elements of the TensorArray have shape ", dims, ".");
+  }
   for (size_t i = 0; i < pieces.size(); ++i) {
     if (pieces[i].dims != dims) {
       invalid("element ", indices[0], " of the TensorArray has shape ", dims, " but element ", indices[i],

@@ -46,7 +46,7 @@ Tensors draw_boxes(KernelContext& c) {
   int64_t width = canvas.dims()[kColumns];
   int64_t depth = canvas.dims()[kChannels];
   int64_t boxes_per_image = c.input(1).dims()[1];
-  for (int64_t box = 0; box * kBoxCoordinates < c.input(1).size(); ++box) {
+  for (int64_t box = 0; canvas.size() > 0 && box * kBoxCoordinates < c.input(1).size(); ++box) {
     int64_t image = box / boxes_per_image;
     int64_t colour = box % boxes_per_image % palette.dims()[0];
     auto paint = [&](int64_t row, int64_t column) {

@@ -27,7 +27,7 @@ Dims Positions::run_starts(const Dims& order, int64_t axes) const {
 }
 
 void Positions::require_within(const Dims& dims, std::string_view name) const {
-  for (int64_t entry = 0; entry < count_; ++entry) {
+  for (int64_t entry = 0; !dims.empty() && entry < count_; ++entry) {
     Position position = (*this)[entry];
     for (size_t axis = 0; axis < dims.size(); ++axis) {
       if (position[axis] < 0 || position[axis] >= dims[axis]) {

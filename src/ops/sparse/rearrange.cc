@@ -75,7 +75,7 @@ Tensors reshape_kernel(KernelContext& c) {
   Dims to = resolved_dims(from, c.input(2).to_ints());
   positions.require_within(from, "input_indices");
   Tensor indices(DType::kInt64, {positions.count(), std::ssize(to)});
-  for (int64_t entry = 0; entry < positions.count(); ++entry) {
+  for (int64_t entry = 0; !to.empty() && entry < positions.count(); ++entry) {
     int64_t offset = offset_of(positions[entry], from);
     for (int64_t axis = std::ssize(to) - 1; axis >= 0; --axis) {
       indices.elements<int64_t>()[entry * std::ssize(to) + axis] = offset % to[axis];
