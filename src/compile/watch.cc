@@ -48,9 +48,10 @@ void add_watch(ir::Builder& builder, Watcher watcher, const Node& node, const ir
   }
   std::vector<int> operands;
   OpValues shapes{add_operands(inputs, operands), add_operands(results, operands), add_operands(assigned, operands)};
-  ir::Check watch{.own_test = [watcher, node = &node, shapes](void* const* memory) {
-    watcher(*node, with_elements(shapes, memory));
-  }};
+  ir::Check watch{.code = ErrorCode::kInvalidArgument,
+                  .own_test = [watcher, node = &node, shapes](void* const* memory) {
+                    watcher(*node, with_elements(shapes, memory));
+                  }};
   builder.add({std::move(watch), std::move(operands), DType::kBool, {0}});
 }
 
