@@ -173,8 +173,6 @@ def _convert_sizes(value: Any, dtype: DType | None = None, name: str | None = No
     is_shape = isinstance(value, TensorShape)
     if not (value.is_fully_defined() if is_shape else value.value is not None):
         raise ValueError(f"Cannot make a tensor of {value!r}, which is not known until the graph runs. Use tf.shape.")
-    if dtype is not None and dtype.is_floating and not is_shape:
-        return constant(value.value, dtype, name=name)
     if dtype not in (None, dtypes.int32, dtypes.int64):
         raise TypeError(f"{value!r} converts only to int32 or int64, not to {dtype!r}. Use int() or .as_list() first.")
     sizes = value.as_list() if is_shape else value.value

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from graphmill.v1._framework.conversion import convert_to_tensor
+from graphmill.v1._framework.dimension import Dimension
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.sparse_tensor import SparseTensor
 from graphmill.v1._framework.tensor import Tensor, TensorOperators, register_operator
@@ -18,6 +19,8 @@ def _register_binary(method: str, function: _Binary) -> None:
 
     def like(tensor: Any, other: Any, name: str) -> Tensor:
         dtype = None if isinstance(other, TensorOperators) else tensor.dtype.base_dtype
+        if isinstance(other, Dimension) and other.value is not None and tensor.dtype.is_floating:
+            other = other.value
         return convert_to_tensor(other, dtype, name=name)
 
     def forward(x: Any, y: Any) -> Any:
