@@ -13,6 +13,9 @@ BODIES = {
     "newton": lambda i, x, y, c: (0.5 * (x + c / x), y + 1),
     "coupled": lambda i, x, y, c: (x + 0.01 * y, y - 0.01 * tf.tanh(x + 0.01 * y)),
     "chosen": lambda i, x, y, c: (tf.where(x < c, x * 1.5, x - c), tf.sigmoid(y)),
+    "lagging": lambda i, x, y, c: (x * 0.5 + y * 0.25, (x * 0.5 + y * 0.25) * 0.5 + x * 0.25),
+    "crossed": lambda i, x, y, c: (y * 0.5 + 1, x * 0.25 + 2),
+    "twins": lambda i, x, y, c: 2 * (x * 0.5 + y * 0.25,),
     "swapped": lambda i, x, y, c: (y, x + 1),
     "timed": lambda i, x, y, c: (x + tf.cast(i, x.dtype), y),
     "spread": lambda i, x, y, c: (0.5 * x + 0.1 * y[0], y + 0.25),
@@ -38,6 +41,16 @@ def test_results_are_those_of_single_steps(body, dtype):
         for size, counts in [(1, (0, 90, 1)), (100, (-7, 200, 3)), (203, (5, 2, 1)), (20_001, (0, 60, 1))]:
             feed = {held: random.uniform(1, 2, size) for held in (x, y, c)} | dict(zip((start, limit, step), counts))
             np.testing.assert_equal(session.run(loop, feed), plain.run(loop, feed))
+
+
+@pytest.mark.usefixtures("instruction_set")
+def test_any_number_of_vectors_may_be_left_over():
+    x = tf.placeholder(tf.float64, [None])
+    halved = tf.while_loop(lambda _: True, lambda x: x * 0.5 + 1, [x], maximum_iterations=40)
+    with tf.Session() as session:
+        for size in range(1, 210, 3):
+            start = np.arange(size) * 2.0**40 + 2
+            np.testing.assert_equal(session.run(halved, {x: start}), np.arange(size) + 2)
 
 
 def test_a_timeout_stops_it():

@@ -185,7 +185,9 @@ class LoopAssembler : private X86Instructions {
   void carry_over(int store, int copies) {
     const VectorInstruction& stored = program_.instructions[store];
     for_each(Kind::kVarying, [&](int id) {
-      if (program_.instructions[id].is_load() && program_.instructions[id].immediate == stored.immediate) {
+      const Placement& value = plan_.values[stored.operands[0]];
+      bool is_there = value.kind == Kind::kVarying && value.place == plan_.values[id].place;
+      if (program_.instructions[id].is_load() && program_.instructions[id].immediate == stored.immediate && !is_there) {
         for (int copy = 0; copy < copies; ++copy) {
           vmovups(location_of(id, copy).vector, location_of(stored.operands[0], copy).operand());
         }
@@ -230,7 +232,8 @@ class LoopAssembler : private X86Instructions {
   void row() {
     for_each(Kind::kInvariant, [this](int id) { compute_invariant(id); });
     xor_(kColumn, kColumn);
-    for (int copies = plan_.unroll; copies > 1; copies = program_.repeats ? copies / 2 : 1) {
+    // A pass of repetitions takes as long for one vector as for many, so what is left over gets a single pass.
+    for (int copies = plan_.unroll; copies > 1; copies = program_.repeats ? copies - 1 : 1) {
       loop(copies, Extent::kWhole);
     }
     loop(1, Extent::kWhole);
@@ -259,7 +262,8 @@ std::optional<Assembled> assemble(const VectorProgram& program, int vector_bytes
     return std::nullopt;
   }
   size_t pieces = program.instructions.size() + program.row_pointers;
-  std::vector<uint8_t> bytes(kMostFrameBytes + pieces * kMostBytesPerInstruction);
+  size_t passes = program.repeats ? plan->unroll : 1;
+  std::vector<uint8_t> bytes(passes * (kMostFrameBytes + pieces * kMostBytesPerInstruction));
   LoopAssembler assembler(program, *plan, vector_bytes, bytes);
   size_t entry = assembler.assemble();
   bytes.resize(assembler.getSize());

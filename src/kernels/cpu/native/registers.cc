@@ -10,8 +10,8 @@ using Kind = Placement::Kind;
 
 // With four chains side by side, a function's dependent multiply-adds no longer wait for each other.
 constexpr int kMostUnroll = 4;
-// Repetitions cannot overlap at all, so they need twice as many.
-constexpr int kMostRepeatingUnroll = 8;
+// Repetitions cannot overlap at all. A multiplication and an addition take six cycles, and two of each start on each.
+constexpr int kMostRepeatingUnroll = 12;
 
 Kind kind_of(const VectorInstruction& instruction, const std::vector<Placement>& values) {
   if (instruction.is_store()) {
@@ -41,20 +41,44 @@ std::vector<int> last_uses_of(const VectorProgram& program) {
   return last_uses;
 }
 
-// What is loaded, and what takes its place, must last through all the repetitions. Loads therefore come first.
-int reserve_for_repetitions(const VectorProgram& program, std::vector<int>& last_uses, RegisterPlan& plan) {
+struct Repetitions {
+  int loads = 0;               // They have the first places.
+  std::vector<int> successor;  // By instruction: the place of a load that it replaces in the next repetition, or -1.
+};
+
+// What is stored lasts to the end of a repetition, and a load that nothing replaces lasts through them all.
+Repetitions reserve_for_repetitions(const VectorProgram& program, std::vector<int>& last_uses, RegisterPlan& plan) {
   auto end = static_cast<int>(last_uses.size());
-  int places = 0;
+  Repetitions repetitions{.successor = std::vector<int>(end, -1)};
   for (int id = 0; id < end; ++id) {
     const VectorInstruction& instruction = program.instructions[id];
-    if (instruction.is_load()) {
-      plan.values[id] = {Kind::kVarying, places++};
-      last_uses[id] = end;
-    } else if (instruction.is_store()) {
+    if (instruction.is_store()) {
       last_uses[instruction.operands[0]] = end;
     }
+    if (!instruction.is_load()) {
+      continue;
+    }
+    plan.values[id] = {Kind::kVarying, repetitions.loads++};
+    auto store = std::ranges::find_if(program.instructions, [&](const VectorInstruction& other) {
+      return other.is_store() && other.immediate == instruction.immediate;
+    });
+    if (store == program.instructions.end()) {
+      last_uses[id] = end;
+    } else {
+      repetitions.successor[store->operands[0]] = plan.values[id].place;
+    }
   }
-  return places;
+  return repetitions;
+}
+
+// A value that is carried over goes straight into its load's place if that is free, and never into another load's.
+std::optional<int> choose_place(const std::vector<int>& free_places, int loads, bool is_carried, int own_place) {
+  if (std::ranges::count(free_places, own_place) > 0) {
+    return own_place;
+  }
+  auto found =
+      std::find_if(free_places.rbegin(), free_places.rend(), [&](int place) { return !is_carried || place >= loads; });
+  return found == free_places.rend() ? std::nullopt : std::optional(*found);
 }
 
 void pin_most_used(RegisterPlan& plan, const std::vector<int>& uses_in_loop, int first_spare, int register_count) {
@@ -74,7 +98,8 @@ std::optional<RegisterPlan> plan_registers(const VectorProgram& program, int reg
   RegisterPlan plan{.values = std::vector<Placement>(last_uses.size())};
   std::vector<int> uses_in_loop(last_uses.size());
   std::vector<int> free_places;
-  int places = program.repeats ? reserve_for_repetitions(program, last_uses, plan) : 0;
+  Repetitions repetitions = program.repeats ? reserve_for_repetitions(program, last_uses, plan) : Repetitions();
+  int places = repetitions.loads;
   for (int id = 0; id < static_cast<int>(last_uses.size()); ++id) {
     if (last_uses[id] < 0 || plan.values[id].kind != Kind::kUnused) {
       continue;
@@ -96,7 +121,10 @@ std::optional<RegisterPlan> plan_registers(const VectorProgram& program, int reg
       }
     }
     if (value.kind == Kind::kVarying) {
-      value.place = free_places.empty() ? places++ : free_places.back();
+      bool is_carried = last_uses[id] == std::ssize(last_uses);
+      int own_place = is_carried ? repetitions.successor[id] : -1;
+      std::optional<int> place = choose_place(free_places, repetitions.loads, is_carried, own_place);
+      value.place = place ? *place : places++;
       std::erase(free_places, value.place);
     }
   }
