@@ -13,13 +13,11 @@ constexpr size_t kUsualStepCount = 8;
 bool is_sequence(nb::handle fetch) { return PyList_Check(fetch.ptr()) || PyTuple_Check(fetch.ptr()); }
 
 bool is_mapping(nb::handle fetch) {
-  if (PyDict_Check(fetch.ptr())) {
-    return true;
-  }
-  // Asking the abstract class is slow, and tensors, operations and variables have no length.
-  const PyMappingMethods* methods = Py_TYPE(fetch.ptr())->tp_as_mapping;
-  return methods != nullptr && methods->mp_length != nullptr && !PyUnicode_Check(fetch.ptr()) &&
-         nb::isinstance(fetch, nb::module_::import_("collections.abc").attr("Mapping"));
+#ifdef Py_TPFLAGS_MAPPING  // From Python 3.10. Asking the abstract class would take a third of a small run.
+  return PyType_HasFeature(Py_TYPE(fetch.ptr()), Py_TPFLAGS_MAPPING) != 0;
+#else
+  return PyDict_Check(fetch.ptr()) || nb::isinstance(fetch, nb::module_::import_("collections.abc").attr("Mapping"));
+#endif
 }
 
 }  // namespace

@@ -66,3 +66,10 @@ print([path for path, known in before.items() if names(_namespaces[path]) != kno
 """
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert printed == "[]\n"
+
+
+@pytest.mark.parametrize("switch", ["enable", "disable"])
+def test_importing_leaves_the_collector_as_it_was(switch):
+    program = f"import gc; gc.{switch}(); import graphmill.v1; print(gc.isenabled())"
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert printed == f"{switch == 'enable'}\n"

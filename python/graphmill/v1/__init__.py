@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
-from graphmill.v1 import _exports
+from graphmill import _collector
+
+with _collector.PausedCollector():
+    from graphmill.v1 import _exports
+
+    _exports.publish_packages("_framework", "_ops", "_variables", "_train", "_platform")
 
 if _TYPE_CHECKING:
 
     def __getattr__(name: str) -> _Any: ...
-
-
-_exports.publish_packages("_framework", "_ops", "_variables", "_train", "_platform")
