@@ -47,7 +47,7 @@ def main() -> None:
     """Runs the command line. It never returns."""
     arguments = sys.argv[1:]
     # Loading the parser would add a twentieth to a short program's time, and most runs have no option.
-    if len(arguments) > 1 and arguments[0] == "run" and not arguments[1].startswith("-"):
+    if len(arguments) > 1 and arguments[0] == "run" and not arguments[1].startswith(("--", "-h")):
         _become_python(arguments[1:])
     else:
         _obey(arguments)
