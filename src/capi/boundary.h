@@ -52,6 +52,7 @@ Object& required(Object* object, const char* what) {
 // For functions that have no status to refuse a null with.
 template <class Object>
 const Object& or_empty(const Object* object) {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): 0 is the wire format's "no dtype".
   static const Object empty{};
   return object == nullptr ? empty : *object;
 }
