@@ -18,7 +18,13 @@ Tensor RunHandles::as_dtype(Tensor handle, DType dtype) {
     return handle;
   }
   expect(innermost != nullptr, "a handle is named during a run");
-  std::string name = text(reinterpret_cast<uintptr_t>(handle.box_at(0)));
+  // A count, unlike an address, is the same in every run. The depth keeps a nested run's names apart.
+  int depth = 0;
+  for (const RunHandles* run = innermost->outer_; run != nullptr; run = run->outer_) {
+    ++depth;
+  }
+  size_t number = innermost->numbers_.try_emplace(handle.box_at(0), innermost->numbers_.size()).first->second;
+  std::string name = text(depth, "_", number);
   innermost->named_.try_emplace(name, std::move(handle));
   return Tensor::of_strings({2}, {"_run", name});
 }

@@ -26,6 +26,7 @@ class RunHandles {
  private:
   RunHandles* outer_;
   std::map<std::string, Tensor, std::less<>> named_;
+  std::map<const Box*, size_t> numbers_;
 };
 
 // Raises InvalidArgument unless the handle stands for a `kind`, such as "TensorArray".

@@ -40,3 +40,7 @@ def test_refused(line, message):
 )
 def test_an_empty_tensor_with_a_vast_extent_takes_no_work(line):
     assert wrong_arguments.Child(seconds=20).attempt(line) == ("works", "")
+
+
+def test_an_old_string_handle_is_the_same_in_every_run():
+    assert attempt("op('TensorArrayGrad', handle=old_tensor_array(), flow_in=0.0, source='gradients')") is None
