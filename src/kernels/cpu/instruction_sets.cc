@@ -1,5 +1,6 @@
 #include "kernels/cpu/instruction_sets.h"
 
+#include <absl/strings/str_join.h>
 #include <hwy/targets.h>
 
 #include <atomic>
@@ -35,10 +36,7 @@ void use_instruction_set(const std::string& name) {
       return;
     }
   }
-  std::string known;
-  for (const std::string& usable : instruction_sets()) {
-    known += (known.empty() ? "" : ", ") + usable;
-  }
+  std::string known = absl::StrJoin(instruction_sets(), ", ");
   invalid("this processor or this build has no instruction set named '", name, "'. It has ", known, ".");
 }
 
