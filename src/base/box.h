@@ -27,7 +27,7 @@ class Box {
 };
 
 // The empty string is a null pointer, so zeroed memory is a valid string tensor.
-struct StringBox final : Box {
+struct StringBox : Box {
   explicit StringBox(std::string bytes) : bytes(std::move(bytes)) {}
   const std::string bytes;
 };

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/device.h"
 #include "base/error.h"
 #include "base/tensor.h"
 
@@ -75,7 +76,11 @@ size_t space_for(size_t bytes) {
 
 }  // namespace
 
-Buffer::Buffer(size_t bytes) : size_(bytes) {
+Buffer::Buffer(size_t bytes, Device* device) : size_(bytes), device_(device) {
+  if (device != nullptr) {
+    data_ = device->allocate(bytes);
+    return;
+  }
   size_t space = space_for(bytes);
   allocation_ = is_kept(bytes) ? SpareBlocks::instance().take(space) : nullptr;
   bool is_new = allocation_ == nullptr;
@@ -101,11 +106,14 @@ Buffer& Buffer::operator=(Buffer&& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
   std::swap(device_, other.device_);
+  std::swap(charge_, other.charge_);
   return *this;
 }
 
 Buffer::~Buffer() {
-  if (is_kept(size_)) {
+  if (device_ != nullptr) {
+    device_->release(data_, size_);
+  } else if (is_kept(size_)) {
     SpareBlocks::instance().keep(allocation_, space_for(size_));
   } else {
     std::free(allocation_);

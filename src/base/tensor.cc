@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/device.h"
 #include "base/error.h"
 #include "base/parallel.h"
 
@@ -10,6 +11,18 @@ namespace graphmill {
 namespace {
 
 constexpr size_t kMaxBytes = size_t{1} << 46;
+
+void copy_bytes(void* to, Device* to_device, const void* from, Device* from_device, size_t bytes) {
+  if (to_device == nullptr && from_device == nullptr) {
+    parallel_copy(to, from, bytes);
+  } else if (from_device == nullptr) {
+    to_device->upload(to, from, bytes);
+  } else if (to_device == nullptr) {
+    from_device->download(to, from, bytes);
+  } else {
+    to_device->copy(to, from, bytes);
+  }
+}
 
 }  // namespace
 
@@ -33,8 +46,10 @@ Tensor::Body::~Body() {
   }
 }
 
-Tensor::Tensor(DType dtype, Dims dims) : Tensor(borrowing(dtype, std::move(dims), nullptr)) {
-  body_->buffer = Buffer(byte_count(dtype, body_->dims));
+Tensor::Tensor(DType dtype, Dims dims, Device* device) : Tensor(borrowing(dtype, std::move(dims), nullptr)) {
+  expect(device == nullptr || !is_boxed(dtype), "boxes stay on the host");
+  body_->buffer = Buffer(byte_count(dtype, body_->dims), device);
+  body_->device = device;
   body_->data = body_->buffer.data();
   if (is_boxed(dtype)) {
     std::memset(data(), 0, byte_size());
@@ -106,20 +121,22 @@ void Tensor::copy_from(int64_t offset, const Tensor& source, int64_t source_offs
     }
   } else if (count > 0) {
     size_t width = dtype_size(dtype());
-    parallel_copy(static_cast<std::byte*>(data()) + offset * width,
-                  static_cast<const std::byte*>(source.data()) + source_offset * width, count * width);
+    copy_bytes(static_cast<std::byte*>(data()) + offset * width, device(),
+               static_cast<const std::byte*>(source.data()) + source_offset * width, source.device(), count * width);
   }
 }
 
-Tensor Tensor::clone() const {
-  Tensor copy(dtype(), dims());
+Tensor Tensor::copied_to(Device* device) const {
+  Tensor copy(dtype(), dims(), device);
   copy.copy_from(0, *this, 0, size());
   return copy;
 }
 
 Tensor Tensor::reshaped(Dims dims) const {
   expect(element_count(dims) == size(), "a reshape keeps the number of elements");
-  return borrowing(dtype(), std::move(dims), data(), body_);
+  Tensor view = borrowing(dtype(), std::move(dims), data(), body_);
+  view.body_->device = device();
+  return view;
 }
 
 bool Tensor::has_same_bytes(const Tensor& other) const {

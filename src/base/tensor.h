@@ -13,26 +13,27 @@
 
 namespace graphmill {
 
-enum class Device { kCpu };
+class Device;
 
-// Memory that starts on a cache line. Raises ResourceExhausted if there is none.
+// Memory that starts on a cache line, on a device or else on the host. Raises ResourceExhausted if there is none.
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(size_t bytes);
+  explicit Buffer(size_t bytes, Device* device = nullptr);
   Buffer(Buffer&& other) noexcept;
   Buffer& operator=(Buffer&& other) noexcept;
   ~Buffer();
 
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
-  Device device() const { return device_; }
+  Device* device() const { return device_; }
 
  private:
   void* allocation_ = nullptr;
   std::byte* data_ = nullptr;
   size_t size_ = 0;
-  Device device_ = Device::kCpu;
+  Device* device_ = nullptr;
+  std::shared_ptr<const void> charge_;  // Counts the bytes against a cap on memory, if there is one.
 };
 
 // The bytes that such a tensor takes. Raises ResourceExhausted if no machine could hold them.
@@ -40,8 +41,9 @@ size_t byte_count(DType dtype, const Dims& dims);
 
 class Tensor {
  public:
-  Tensor() = default;              // No value at all: an uninitialised variable, or the side of a branch not taken.
-  Tensor(DType dtype, Dims dims);  // Elements are unset, but boxed ones are null.
+  Tensor() = default;  // No value at all: an uninitialised variable, or the side of a branch not taken.
+  // Elements are unset, but boxed ones are null. Those are never on a device.
+  Tensor(DType dtype, Dims dims, Device* device = nullptr);
   static Tensor zeros(DType dtype, Dims dims);
   // Uses memory that `owner` keeps alive, or the caller if it is null.
   static Tensor borrowing(DType dtype, Dims dims, void* data, std::shared_ptr<const void> owner = nullptr);
@@ -58,7 +60,8 @@ class Tensor {
   int rank() const { return static_cast<int>(body_->dims.size()); }
   int64_t size() const { return body_->size; }
   size_t byte_size() const { return static_cast<size_t>(size()) * dtype_size(dtype()); }
-  Device device() const { return body_->buffer.device(); }
+  // Null on the host. Only `clone`, `copied_to` and `copy_from` reach the elements of a tensor on a device.
+  Device* device() const { return body_->device; }
 
   void* data() const { return body_->data; }
   template <class Element>
@@ -81,7 +84,8 @@ class Tensor {
 
   // Copies `count` elements of any dtype, boxed ones included.
   void copy_from(int64_t offset, const Tensor& source, int64_t source_offset, int64_t count) const;
-  Tensor clone() const;
+  Tensor clone() const { return copied_to(device()); }
+  Tensor copied_to(Device* device) const;
   Tensor reshaped(Dims dims) const;  // Shares the elements.
   // Whether nothing else can see the elements, so that they may be handed over or overwritten.
   bool is_exclusive() const { return body_.use_count() == 1 && body_->buffer.data() != nullptr; }
@@ -94,6 +98,7 @@ class Tensor {
     Dims dims;
     int64_t size = 0;
     void* data = nullptr;
+    Device* device = nullptr;
     Buffer buffer;
     std::shared_ptr<const void> owner;
   };

@@ -55,6 +55,8 @@ struct OpDef {
   bool is_free_to_repeat = false;
   // Its kernel runs the user's code, which may change any variable.
   bool calls_out = false;
+  // It reaches beyond its session: to files, other processes or code that is not graphmill's.
+  bool reaches_outside = false;
   // Its kernel may wait for another op, so a run does first whatever does not depend on it.
   bool may_block = false;
 

@@ -18,6 +18,12 @@ struct SessionOptions {
   bool optimize = true;              // Simplify and fuse.
   bool check_numerics = false;       // See numerics.h. It turns `optimize` off.
   std::shared_ptr<Profile> profile;  // Gets the times of all runs, and of the functions that they start.
+  Device* device = nullptr;          // Where variables live and segments run. Null is the host.
+  bool logs_placement = false;
+  bool allows_soft_placement = true;
+  // For graphs that are not trusted: see SECURITY.md.
+  bool is_confined = false;
+  size_t memory_limit = 0;  // In bytes. 0 is none.
 };
 
 struct RunOptions {
