@@ -83,7 +83,7 @@ std::map<std::string, Value> values_of(const google::protobuf::Map<std::string, 
 Graph Graph::load(const std::string& path) {
   return guarded([&] {
     tensorflow::GraphDef file;
-    read_message_file(path, file);
+    formats::read_message_file(path, file);
     return imported(file, {});
   });
 }
@@ -118,7 +118,7 @@ void Session::freeze(const std::string& path, const std::vector<Value>& outputs)
       values[variables[i++]->name] = value;
     }
     formats::freeze_variables(file, values);
-    write_file_atomically(path, serialize_message(file));
+    formats::write_file_atomically(path, formats::serialize_message(file));
   });
 }
 

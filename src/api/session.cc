@@ -143,7 +143,8 @@ void Session::save(const std::string& prefix) const {
 void Session::restore(const std::string& prefix_or_folder) const {
   guarded([&] {
     const Saver saver = current_saver(*this);
-    const std::string prefix = is_directory(prefix_or_folder) ? latest_checkpoint(prefix_or_folder) : prefix_or_folder;
+    const std::string prefix =
+        formats::is_directory(prefix_or_folder) ? latest_checkpoint(prefix_or_folder) : prefix_or_folder;
     impl_->session.run(train::restore_feeds(*saver.restore, saver.prefix, prefix), {}, {saver.restore});
   });
 }

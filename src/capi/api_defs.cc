@@ -157,7 +157,7 @@ void TF_ApiDefMapPut(TF_ApiDefMap* api_def_map, const char* text, size_t text_le
     }
     messages::ApiDefs changes;
     try {
-      parse_text_message("the ApiDefs", quote_here_documents(bytes_of(text, text_len)), changes);
+      formats::parse_text_message("the ApiDefs", quote_here_documents(bytes_of(text, text_len)), changes);
     } catch (Error& error) {
       error.code = ErrorCode::kInvalidArgument;
       throw;

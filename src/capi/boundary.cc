@@ -55,7 +55,8 @@ std::string_view bytes_of(const void* data, size_t length) {
 std::string name_of(const char* name) { return &required(name, "a name"); }
 
 void parse_message(const void* data, size_t length, google::protobuf::Message& message) {
-  if (length > kMostMessageBytes || !message.ParseFromArray(bytes_of(data, length).data(), static_cast<int>(length))) {
+  if (length > formats::kMostMessageBytes ||
+      !message.ParseFromArray(bytes_of(data, length).data(), static_cast<int>(length))) {
     invalid("the ", length, " bytes are not a ", std::string(message.GetDescriptor()->name()), " in binary form.");
   }
 }
@@ -64,7 +65,7 @@ void fill_buffer(TF_Buffer* buffer, const google::protobuf::Message& message) {
   if (required(buffer, "the buffer to fill").data != nullptr) {
     invalid("the buffer to fill must be empty, as TF_NewBuffer makes it, but it holds ", buffer->length, " bytes.");
   }
-  copy_into(*buffer, serialize_message(message));
+  copy_into(*buffer, formats::serialize_message(message));
 }
 
 TF_Buffer* new_buffer(const google::protobuf::Message& message) {

@@ -20,7 +20,7 @@ void require_no_conflict(const FunctionDefLibrary& additions, const FunctionDefL
     const std::string& name = function.signature().name();
     const FunctionDef* existing = find_function(library, name);
     if (OpRegistry::global().find(name) != nullptr ||
-        (existing != nullptr && serialize_message(*existing) != serialize_message(function))) {
+        (existing != nullptr && formats::serialize_message(*existing) != formats::serialize_message(function))) {
       invalid("there is already ", existing == nullptr ? "an op" : "another function", " named '", name, "'.");
     }
   }

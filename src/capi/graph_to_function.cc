@@ -126,7 +126,8 @@ TF_Function* TF_GraphToFunctionWithControlOutputs(
       name_control_outputs(function, array_of(control_output_names, ncontrol_outputs));
     }
     if (append_hash_to_fn_name != 0) {
-      function.mutable_signature()->set_name(text(fn_name, "_", std::hash<std::string>()(serialize_message(function))));
+      function.mutable_signature()->set_name(
+          text(fn_name, "_", std::hash<std::string>()(formats::serialize_message(function))));
     }
     function.mutable_signature()->set_description(description == nullptr ? "" : description);
     return new TF_Function{std::move(function)};

@@ -78,7 +78,7 @@ TF_Buffer* TF_GetRegisteredKernelsForOp(const char* name, TF_Status* status) {
 TF_Library* TF_LoadLibrary(const char* library_filename, TF_Status* status) {
   return guarded(status, [&] {
     const OpDefs ops = custom_ops::load_library(&required(library_filename, "the library's path"));
-    return new TF_Library{serialize_message(op_list_of(ops))};
+    return new TF_Library{formats::serialize_message(op_list_of(ops))};
   });
 }
 

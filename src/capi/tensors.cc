@@ -50,7 +50,7 @@ size_t encode_string(std::string_view bytes, char* destination) {
 
 std::string_view decode_string(std::string_view encoded) {
   CodedInputStream stream(reinterpret_cast<const uint8_t*>(encoded.data()),
-                          static_cast<int>(std::min(encoded.size(), kMostMessageBytes)));
+                          static_cast<int>(std::min(encoded.size(), formats::kMostMessageBytes)));
   uint64_t length = 0;
   if (!stream.ReadVarint64(&length) || length > encoded.size() - stream.CurrentPosition()) {
     invalid("an encoded string runs past the end of its ", encoded.size(), " bytes.");

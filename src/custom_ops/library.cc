@@ -31,11 +31,11 @@ std::string shell_word(std::string word) {
 // The files beside a library that register ops or kernels.
 std::string likely_sources(const std::string& path) {
   std::string words;
-  const std::string folder(directory_of(path));
-  for (const std::string& name : folder.empty() ? std::vector<std::string>() : list_directory(folder)) {
-    const std::string source = join_path(folder, name);
+  const std::string folder(formats::directory_of(path));
+  for (const std::string& name : folder.empty() ? std::vector<std::string>() : formats::list_directory(folder)) {
+    const std::string source = formats::join_path(folder, name);
     if (RE2::FullMatch(name, R"(.*\.(cc|cpp|cxx))") && !name.ends_with(".cu.cc") &&
-        std::filesystem::is_regular_file(source) && read_file(source).find("REGISTER_") != std::string::npos) {
+        std::filesystem::is_regular_file(source) && formats::read_file(source).find("REGISTER_") != std::string::npos) {
       words += " " + shell_word(source);
     }
   }
@@ -56,7 +56,7 @@ std::string likely_sources(const std::string& path) {
 
 // It is read first, since opening one that is linked to TensorFlow would start TensorFlow, or fail on something else.
 bool is_for_tensorflow(const std::string& path) {
-  const std::string bytes = read_file(path);
+  const std::string bytes = formats::read_file(path);
   return bytes.find(kEntryName) == std::string::npos && bytes.find("_ZN10tensorflow") != std::string::npos;
 }
 
@@ -74,7 +74,7 @@ void* open_library(const std::string& path, const std::vector<std::string>& flag
     refuse(path, kForeign, flags);
   }
   fail(ErrorCode::kNotFound, reason,
-       is_bare && path_exists(path)
+       is_bare && formats::path_exists(path)
            ? text("\nFix: a bare name is looked for on the library path, so say './", path, "'.")
            : "");
 }
@@ -129,7 +129,7 @@ std::vector<const OpDef*> load_library(const std::string& path, const std::vecto
   static std::mutex mutex;
   static std::map<void*, std::vector<const OpDef*>> loaded;
   const std::lock_guard lock(mutex);
-  const std::string local = local_path(path);
+  const std::string local = formats::local_path(path);
   // Closing one that fails lets a repaired file take its place.
   std::unique_ptr<void, int (*)(void*)> handle(open_library(local, compile_flags), dlclose);
   if (!loaded.contains(handle.get())) {

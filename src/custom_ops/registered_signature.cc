@@ -69,7 +69,7 @@ AttrValue default_value(const std::string& written, const AttrDef& attr) {
   constexpr std::array kFields = {"i", "f", "b", "s", "type", "shape", "tensor", "func"};
   const std::string field = text(kFields.at(static_cast<int>(attr.kind)), ": ", written);
   tensorflow::AttrValue proto;
-  parse_text_message("the default", attr.is_list ? "list { " + field + " }" : field, proto);
+  formats::parse_text_message("the default", attr.is_list ? "list { " + field + " }" : field, proto);
   std::optional<AttrValue> value = formats::attr_from_proto(proto, &attr);
   if (!value) {
     invalid("its default is not a plain value");

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/stable_hashes.h"
 
-namespace graphmill {
+namespace graphmill::data {
 namespace {
 
 uint64_t hash_of(const Tensor& keys, int64_t entry, int64_t key_size) {
@@ -114,4 +114,4 @@ void BucketTable::import_entries(const TableEntries& buckets) {
   LookupTable::import_entries(entries);
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::data

@@ -3,7 +3,7 @@
 
 #include "data/lookup_table.h"
 
-namespace graphmill {
+namespace graphmill::data {
 
 struct BucketOptions {
   Tensor empty_key;
@@ -29,4 +29,4 @@ class BucketTable final : public LookupTable {
   int64_t value_size_;
 };
 
-}  // namespace graphmill
+}  // namespace graphmill::data

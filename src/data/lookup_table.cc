@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "formats/text_fields.h"
 
-namespace graphmill {
+namespace graphmill::data {
 namespace {
 
 constexpr int64_t kAbsent = -1;
@@ -251,4 +251,4 @@ void LookupTable::import_entries(const TableEntries& entries) {
   fill(entries, [](int64_t entry) { return text("index ", entry); });
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::data

@@ -8,7 +8,7 @@
 #include "base/function_ref.h"
 #include "graph/session_state.h"
 
-namespace graphmill {
+namespace graphmill::data {
 
 // The dtype and shape of one key, or of one value.
 struct EntryType {
@@ -64,4 +64,4 @@ class LookupTable : public Resource {
 // Whether `count` elements of two tensors of one dtype, which is not resource or variant, have the same bits.
 bool same_elements(const Tensor& a, int64_t a_offset, const Tensor& b, int64_t b_offset, int64_t count);
 
-}  // namespace graphmill
+}  // namespace graphmill::data

@@ -7,6 +7,8 @@
 namespace graphmill::data {
 namespace {
 
+using formats::Compression;
+
 class OneRecord final : public RecordSource {
  public:
   explicit OneRecord(Record record) : record_(std::move(record)) {}
@@ -52,7 +54,7 @@ class TfRecords final : public RecordSource {
   }
 
  private:
-  RecordReader reader_;
+  formats::RecordReader reader_;
 };
 
 // The end of a compressed file is not known in advance, so a record counts once a footer's worth follows it.
@@ -77,7 +79,7 @@ class FixedLengthRecords final : public RecordSource {
   }
 
  private:
-  InputStream stream_;
+  formats::InputStream stream_;
   FixedLengthLayout layout_;
   std::string window_;
   int64_t number_ = 0;

@@ -16,8 +16,8 @@ struct FixedLengthLayout {
 std::unique_ptr<RecordSource> one_record(Record record);
 // Keys are "path:N", where N is a line's number from 1, a TFRecord's offset, or a fixed-length record's number from 0.
 std::unique_ptr<RecordSource> text_lines(const std::string& path, int64_t header_lines);
-std::unique_ptr<RecordSource> tf_records(const std::string& path, Compression compression);
-std::unique_ptr<RecordSource> fixed_length_records(const std::string& path, Compression compression,
+std::unique_ptr<RecordSource> tf_records(const std::string& path, formats::Compression compression);
+std::unique_ptr<RecordSource> fixed_length_records(const std::string& path, formats::Compression compression,
                                                    FixedLengthLayout layout);
 
 }  // namespace graphmill::data

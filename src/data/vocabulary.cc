@@ -7,13 +7,13 @@
 #include "formats/lines.h"
 #include "formats/text_fields.h"
 
-namespace graphmill {
+namespace graphmill::data {
 namespace {
 
 using formats::quotation;
 
 std::vector<std::string> read_lines(const std::string& path, int64_t size) {
-  formats::LineReader reader(path, Compression::kNone, formats::InnerReturns::kKeep);
+  formats::LineReader reader(path, formats::Compression::kNone, formats::InnerReturns::kKeep);
   std::vector<std::string> lines;
   for (std::string line; std::ssize(lines) != size && reader.next(line);) {
     if (line.empty()) {
@@ -84,4 +84,4 @@ void fill_from_file(LookupTable& table, const std::string& path, const Vocabular
              [&](int64_t entry) { return text(path, ", line ", entry + 1); });
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::data

@@ -5,7 +5,7 @@
 
 #include "data/lookup_table.h"
 
-namespace graphmill {
+namespace graphmill::data {
 
 struct VocabularyFormat {
   // Each of these two is the number of a column, or one of these.
@@ -20,4 +20,4 @@ struct VocabularyFormat {
 
 void fill_from_file(LookupTable& table, const std::string& path, const VocabularyFormat& format);
 
-}  // namespace graphmill
+}  // namespace graphmill::data

@@ -7,7 +7,7 @@
 
 #include "formats/path.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{64} << 10;
@@ -160,4 +160,4 @@ void Deflater::flush(OutputFile& file) { pump({}, Z_SYNC_FLUSH, file); }
 
 void Deflater::finish(OutputFile& file) { pump({}, Z_FINISH, file); }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

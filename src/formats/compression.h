@@ -10,7 +10,7 @@
 
 struct z_stream_s;
 
-namespace graphmill {
+namespace graphmill::formats {
 
 enum class Compression { kNone, kZlib, kGzip };
 
@@ -64,4 +64,4 @@ class Deflater {
   std::string output_;
 };
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -2,7 +2,7 @@
 
 #include <isa-l/crc.h>
 
-namespace graphmill {
+namespace graphmill::formats {
 
 uint32_t crc32c(std::string_view bytes, uint32_t so_far) {
   constexpr size_t kLargestPiece = size_t{1} << 30;  // ISA-L takes an int.
@@ -16,4 +16,4 @@ uint32_t crc32c(std::string_view bytes, uint32_t so_far) {
   return ~state;
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

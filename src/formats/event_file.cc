@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "graphmill/event.pb.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 
 EventWriter::EventWriter(std::string prefix, std::string suffix)
     : prefix_(std::move(prefix)), suffix_(std::move(suffix)) {
@@ -55,4 +55,4 @@ void EventWriter::close() {
   records_.reset();
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -5,7 +5,7 @@
 
 #include "formats/records.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 
 // Hands each event to the system at once, so a process that is killed or forks neither loses nor repeats any.
 class EventWriter {
@@ -28,4 +28,4 @@ class EventWriter {
   std::optional<RecordWriter> records_;
 };
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

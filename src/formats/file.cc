@@ -8,7 +8,7 @@
 #include "formats/file_system.h"
 #include "formats/path.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 // The "e" of each mode keeps the file from child processes.
@@ -158,4 +158,4 @@ void write_file_atomically(const std::string& path, std::string_view contents) {
   temporary.move_to(path);
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace graphmill {
+namespace graphmill::formats {
 
 struct FileCloser {
   void operator()(std::FILE* file) const;
@@ -63,4 +63,4 @@ void write_file(const std::string& path, std::string_view contents);
 // After a kill, a power cut or a full disk, `path` holds either what it held before or all of `contents`.
 void write_file_atomically(const std::string& path, std::string_view contents);
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

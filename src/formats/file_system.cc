@@ -12,7 +12,7 @@
 
 #include "formats/path.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -173,4 +173,4 @@ TemporaryPath::TemporaryPath(const std::string& neighbour) {
 
 TemporaryPath::~TemporaryPath() { unlink(local_.c_str()); }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace graphmill {
+namespace graphmill::formats {
 
 struct FileStatus {
   int64_t size;
@@ -49,4 +49,4 @@ class TemporaryPath {
   std::string local_;
 };
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -14,7 +14,7 @@
 #include "formats/file.h"
 #include "formats/path.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 namespace pb = google::protobuf;
@@ -131,4 +131,4 @@ std::string serialize_message(const pb::Message& message) {
   return bytes;
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

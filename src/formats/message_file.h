@@ -8,7 +8,7 @@ namespace google::protobuf {
 class Message;
 }
 
-namespace graphmill {
+namespace graphmill::formats {
 
 // Protobuf's own limits.
 inline constexpr size_t kMostMessageBytes = (size_t{1} << 31) - 1;
@@ -22,4 +22,4 @@ void parse_text_message(const std::string& path, std::string_view bytes, google:
 // The same bytes for the same message. Raises ValueError if it is too large.
 std::string serialize_message(const google::protobuf::Message& message);
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

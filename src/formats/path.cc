@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 bool is_scheme(std::string_view word) {
@@ -85,4 +85,4 @@ void fail_on_path(std::string_view path, int error_number) {
   fail(code_of(error_number), path, "; ", std::generic_category().message(error_number));
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

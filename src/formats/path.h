@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 
 // What to hand to the system: `path` without a leading file://. Refuses other schemes, such as gs://, and NUL bytes.
 std::string local_path(std::string_view path);
@@ -25,4 +25,4 @@ template <class... Pieces>
   fail(ErrorCode::kDataLoss, pieces..., " (in '", path, "' at offset ", offset, ")");
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -3,7 +3,7 @@
 #include "formats/crc32c.h"
 #include "formats/path.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -89,4 +89,4 @@ void RecordWriter::write(std::string_view record) {
   stream_.write(bytes_of(masked_crc32c(record)));
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

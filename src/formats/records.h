@@ -4,7 +4,7 @@
 
 #include "formats/stream.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 
 // A protocol buffer, which is what records hold, cannot be longer.
 inline constexpr uint64_t kMaxRecordBytes = (uint64_t{1} << 31) - 1;
@@ -45,4 +45,4 @@ class RecordWriter {
   OutputStream stream_;
 };
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{64} << 10;
@@ -152,4 +152,4 @@ void OutputStream::close() {
   file_.close();
 }
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -6,7 +6,7 @@
 #include "formats/compression.h"
 #include "formats/file.h"
 
-namespace graphmill {
+namespace graphmill::formats {
 
 // Positions and counts are in unpacked bytes. A read that met the end may be tried again once the file has grown.
 class InputStream {
@@ -64,4 +64,4 @@ class OutputStream {
   OutputFile file_;
 };
 
-}  // namespace graphmill
+}  // namespace graphmill::formats

@@ -66,7 +66,7 @@ Tensors print_v2_kernel(KernelContext& c) {
   std::string bytes = text(c.input(0).string_at(0), c.attr("end").as_string());
   const std::string& stream = c.attr("output_stream").as_string();
   if (stream.starts_with(kFilePrefix)) {
-    OutputFile file(stream, WriteMode::kAppend);
+    formats::OutputFile file(stream, formats::WriteMode::kAppend);
     file.write(bytes);
     file.close();
   } else {

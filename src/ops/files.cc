@@ -18,14 +18,14 @@ void scalars_only(ShapeContext& c) {
 
 Tensors read_file_kernel(KernelContext& c) {
   Tensor contents(DType::kString, {});
-  contents.set_string(0, read_file(std::string(c.input(0).string_at(0))));
+  contents.set_string(0, formats::read_file(std::string(c.input(0).string_at(0))));
   return {contents};
 }
 
 Tensors write_file_kernel(KernelContext& c) {
   const std::string path(c.input(0).string_at(0));
-  make_directories(std::string(directory_of(path)));
-  write_file(path, c.input(1).string_at(0));
+  formats::make_directories(std::string(formats::directory_of(path)));
+  formats::write_file(path, c.input(1).string_at(0));
   return {};
 }
 
@@ -37,7 +37,7 @@ void matching_files_shape(ShapeContext& c) {
 Tensors matching_files_kernel(KernelContext& c) {
   std::vector<std::string> paths;
   for (int64_t i = 0; i < c.input(0).size(); ++i) {
-    std::ranges::move(matching_paths(std::string(c.input(0).string_at(i))), std::back_inserter(paths));
+    std::ranges::move(formats::matching_paths(std::string(c.input(0).string_at(i))), std::back_inserter(paths));
   }
   std::ranges::sort(paths);
   return {Tensor::of_strings({std::ssize(paths)}, paths)};

@@ -46,7 +46,7 @@ void require_key(const CheckpointReader& reader, const std::string& key) {
 }
 
 void write_state(const std::string& path, const CheckpointState& stored) {
-  write_file_atomically(path, formats::checkpoint_state_text(stored));
+  formats::write_file_atomically(path, formats::checkpoint_state_text(stored));
 }
 
 std::string save(CheckpointHistory& history, const std::string& prefix, const nb::callable& write,

@@ -11,6 +11,12 @@
 namespace graphmill::python {
 namespace {
 
+using formats::DeflateOptions;
+using formats::EventWriter;
+using formats::FileStatus;
+using formats::RecordReader;
+using formats::RecordWriter;
+
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 nb::bytes to_bytes(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
@@ -48,26 +54,26 @@ void bind_file_system(nb::module_& module) {
       .def_ro("length", &FileStatus::size)
       .def_ro("mtime_nsec", &FileStatus::modified_nanoseconds)
       .def_ro("is_directory", &FileStatus::is_directory);
-  module.def("local_path", [](const nb::bytes& path) { return to_bytes(local_path(view_of(path))); });
-  module.def("fail_on_path", [](const nb::bytes& path, int number) { fail_on_path(view_of(path), number); });
-  module.def("file_status", on_path(file_status));
-  module.def("path_exists", on_path(path_exists));
-  module.def("is_directory", on_path(is_directory));
-  module.def("list_directory", listing(list_directory));
-  module.def("matching_paths", listing(matching_paths));
-  module.def("make_directory", on_path(make_directory));
-  module.def("make_directories", on_path(make_directories));
-  module.def("remove_file", on_path(remove_file));
-  module.def("remove_tree", on_path(remove_tree));
-  module.def("copy_file", on_two_paths(copy_file));
-  module.def("rename_path", on_two_paths(rename_path));
+  module.def("local_path", [](const nb::bytes& path) { return to_bytes(formats::local_path(view_of(path))); });
+  module.def("fail_on_path", [](const nb::bytes& path, int number) { formats::fail_on_path(view_of(path), number); });
+  module.def("file_status", on_path(formats::file_status));
+  module.def("path_exists", on_path(formats::path_exists));
+  module.def("is_directory", on_path(formats::is_directory));
+  module.def("list_directory", listing(formats::list_directory));
+  module.def("matching_paths", listing(formats::matching_paths));
+  module.def("make_directory", on_path(formats::make_directory));
+  module.def("make_directories", on_path(formats::make_directories));
+  module.def("remove_file", on_path(formats::remove_file));
+  module.def("remove_tree", on_path(formats::remove_tree));
+  module.def("copy_file", on_two_paths(formats::copy_file));
+  module.def("rename_path", on_two_paths(formats::rename_path));
   module.def("write_file_atomically", [](const nb::bytes& path, const nb::bytes& contents) {
-    without_gil(write_file_atomically, path_of(path), view_of(contents));
+    without_gil(formats::write_file_atomically, path_of(path), view_of(contents));
   });
 }
 
 void make_reader(RecordReader* reader, const nb::bytes& path, const std::string& compression) {
-  new (reader) RecordReader(path_of(path), parse_compression(compression));
+  new (reader) RecordReader(path_of(path), formats::parse_compression(compression));
 }
 
 nb::object read_record(RecordReader& reader) {
@@ -80,7 +86,7 @@ nb::object read_record(RecordReader& reader) {
 
 void make_writer(RecordWriter* writer, const nb::bytes& path, const std::string& compression,
                  const DeflateOptions& options) {
-  new (writer) RecordWriter(path_of(path), parse_compression(compression), options);
+  new (writer) RecordWriter(path_of(path), formats::parse_compression(compression), options);
 }
 
 void make_event_writer(EventWriter* writer, const nb::bytes& prefix, const nb::bytes& suffix) {

@@ -21,7 +21,7 @@ using tensorflow::SavedModel;
 template <class Message>
 nb::bytes read_file_of(const std::string& path) {
   Message message;
-  read_message_file(path, message);
+  formats::read_message_file(path, message);
   return to_bytes(message);
 }
 

@@ -12,14 +12,15 @@ namespace graphmill::python {
 template <class Message>
 Message from_bytes(const nb::bytes& bytes) {
   Message message;
-  if (bytes.size() > kMostMessageBytes || !message.ParseFromArray(bytes.c_str(), static_cast<int>(bytes.size()))) {
+  if (bytes.size() > formats::kMostMessageBytes ||
+      !message.ParseFromArray(bytes.c_str(), static_cast<int>(bytes.size()))) {
     fail(ErrorCode::kValueError, "these ", bytes.size(), " bytes are not a ", Message::descriptor()->name(), ".");
   }
   return message;
 }
 
 inline nb::bytes to_bytes(const google::protobuf::Message& message) {
-  std::string bytes = serialize_message(message);
+  std::string bytes = formats::serialize_message(message);
   return nb::bytes(bytes.data(), bytes.size());
 }
 

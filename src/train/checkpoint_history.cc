@@ -62,7 +62,8 @@ std::string CheckpointHistory::save(const std::string& prefix, const SaveOptions
       return std::nullopt;
     }
     expired = record(next, path);
-    return formats::as_stored(state_of(next, path), std::string(directory_of(path)), options.has_relative_paths);
+    return formats::as_stored(state_of(next, path), std::string(formats::directory_of(path)),
+                              options.has_relative_paths);
   };
   std::string path = save_atomically(destination, options.state_name, write, next_state);
   *this = std::move(next);

@@ -13,6 +13,10 @@ namespace graphmill::train {
 namespace {
 
 using formats::CheckpointState;
+using formats::directory_of;
+using formats::join_path;
+using formats::name_of;
+using formats::path_exists;
 using formats::StagingFolder;
 
 std::optional<CheckpointState> readable_state(const std::string& folder, const std::string& state_name) {
@@ -37,7 +41,7 @@ class StagedSave {
     if (!path_exists(path)) {
       return std::nullopt;
     }
-    const std::string note = read_file(path);
+    const std::string note = formats::read_file(path);
     return StagedSave(staging, std::string(directory_of(note)), std::string(name_of(note)));
   }
 
@@ -50,7 +54,7 @@ class StagedSave {
     if (next_state) {
       draft("state", *next_state);
     } else if (swaps) {
-      copy_file(join_path(folder_, state_name_), staging_.private_path("state"));
+      formats::copy_file(join_path(folder_, state_name_), staging_.private_path("state"));
     }
     if (swaps) {
       link_files();
@@ -58,8 +62,8 @@ class StagedSave {
       during.latest = text(name_of(staging_.path()), "/", name_);
       draft("state_during_swap", during);
     }
-    write_file(staging_.private_path("note"), text(name_, "/", state_name_));
-    rename_path(staging_.private_path("note"), staging_.private_path("whole"));
+    formats::write_file(staging_.private_path("note"), text(name_, "/", state_name_));
+    formats::rename_path(staging_.private_path("note"), staging_.private_path("whole"));
     staging_.is_kept = true;
     if (swaps) {
       adopt("state_during_swap");
@@ -74,7 +78,8 @@ class StagedSave {
     const std::optional<CheckpointState> state = readable_state(folder_, state_name_);
     const bool is_named = state && formats::is_same_prefix(state->latest, staging_.staged_path(name_));
     const bool has_links = path_exists(staging_.private_path("links"));
-    const double noted_at = static_cast<double>(file_status(staging_.private_path("whole")).modified_nanoseconds) / 1e9;
+    const double noted_at =
+        static_cast<double>(formats::file_status(staging_.private_path("whole")).modified_nanoseconds) / 1e9;
     // A swap that the state file does not point at has either not begun, or has ended.
     if ((is_named || !has_links) && formats::checkpoint_time(destination()).value_or(0) <= noted_at) {
       move_files(has_links);
@@ -87,19 +92,19 @@ class StagedSave {
 
  private:
   void draft(std::string_view name, const CheckpointState& stored) const {
-    write_file(staging_.private_path(name), formats::checkpoint_state_text(stored));
+    formats::write_file(staging_.private_path(name), formats::checkpoint_state_text(stored));
   }
 
   void adopt(std::string_view name) const {
     if (path_exists(staging_.private_path(name))) {
-      rename_path(staging_.private_path(name), join_path(folder_, state_name_));
+      formats::rename_path(staging_.private_path(name), join_path(folder_, state_name_));
     }
   }
 
   // Second names for the files, so that the staged copy stays whole while they move.
   void link_files() const {
     const std::string links = staging_.private_path("links");
-    make_directory(links);
+    formats::make_directory(links);
     for (const std::string& name : staging_.file_names()) {
       formats::link_or_copy(join_path(staging_.path(), name), join_path(links, name));
     }
@@ -107,7 +112,7 @@ class StagedSave {
 
   void move_files(bool moves_links) const {
     const std::string from = moves_links ? staging_.private_path("links") : staging_.path();
-    formats::publish_files(from, moves_links ? list_directory(from) : staging_.file_names(), destination());
+    formats::publish_files(from, moves_links ? formats::list_directory(from) : staging_.file_names(), destination());
   }
 
   StagingFolder& staging_;
@@ -151,7 +156,7 @@ std::string settle_checkpoint(const std::string& prefix) {
     return formats::checkpoint_exists(prefix) ? prefix : formats::destination_of(prefix);
   }
   const std::string folder(directory_of(prefix));
-  if (!is_directory(join_path(folder, "."))) {
+  if (!formats::is_directory(join_path(folder, "."))) {
     return prefix;
   }
   for (StagingFolder& staging : StagingFolder::abandoned_in(folder)) {

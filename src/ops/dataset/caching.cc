@@ -44,7 +44,7 @@ CursorPtr through_memory(const Dataset& input, Pass pass, const std::shared_ptr<
 
 // The file has a record for each component of each element.
 CursorPtr reading_file(const std::string& path, size_t components) {
-  return cursor_of([=, reader = std::make_unique<RecordReader>(path), is_damaged = false](
+  return cursor_of([=, reader = std::make_unique<formats::RecordReader>(path), is_damaged = false](
                        Element& element, InterruptionCheck /*check*/) mutable {
     if (std::exchange(is_damaged, true)) {
       return false;
@@ -87,8 +87,8 @@ class FileFiller final : public data::Cursor {
  private:
   CursorPtr input_;
   std::string path_;
-  TemporaryPath draft_;
-  RecordWriter writer_;
+  formats::TemporaryPath draft_;
+  formats::RecordWriter writer_;
   bool is_whole_ = true;
 };
 
@@ -101,7 +101,7 @@ Recipe cache(const Arguments& a) {
   }
   auto start = [input, path = prefix + ".elements",
                 components = a.attr("output_types").items().size()](Pass pass) -> CursorPtr {
-    if (path_exists(path)) {
+    if (formats::path_exists(path)) {
       return reading_file(path, components);
     }
     return std::make_unique<FileFiller>(input.start(pass), path);

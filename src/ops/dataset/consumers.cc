@@ -35,7 +35,7 @@ Tensors single_element(KernelContext& c) {
 
 Tensors write_records(KernelContext& c) {
   Arguments a(c);
-  RecordWriter writer(a.string("filename"), parse_compression(a.string("compression_type")));
+  formats::RecordWriter writer(a.string("filename"), formats::parse_compression(a.string("compression_type")));
   for_each_element(c, [&writer](const Element& element) {
     if (element.size() != 1 || element[0].dtype() != DType::kString || element[0].rank() != 0) {
       invalid("each element must be one string.");

@@ -7,6 +7,8 @@
 namespace graphmill::ops {
 namespace {
 
+using formats::Compression;
+
 using Open = std::function<CursorPtr(const std::string& path, Compression compression)>;
 
 // After an error it goes on with the next file, or with the same one if that error is `harmless`.
@@ -16,7 +18,7 @@ Recipe file_after_file(const Arguments& a, Open open, std::optional<ErrorCode> h
     invalid("filenames must be a scalar or a vector, but its shape is ", paths.dims(), ".");
   }
   a.at_least(0, "buffer_size");
-  Compression compression = parse_compression(a.string("compression_type"));
+  Compression compression = formats::parse_compression(a.string("compression_type"));
   return {[=, open = std::move(open)](Pass /*pass*/) {
     return cursor_of([=, file = CursorPtr(), opened = int64_t{0}](Element& element, InterruptionCheck check) mutable {
       try {
@@ -61,7 +63,7 @@ Recipe lines(const Arguments& a) {
 
 Recipe records(const Arguments& a) {
   return file_after_file(a, [](const std::string& path, Compression compression) {
-    return strings_from([reader = std::make_unique<RecordReader>(path, compression)](std::string& record) {
+    return strings_from([reader = std::make_unique<formats::RecordReader>(path, compression)](std::string& record) {
       return reader->read(record);
     });
   });
@@ -79,7 +81,7 @@ struct FixedLayout {
 }
 
 CursorPtr fixed_records_of(const std::string& path, Compression compression, const FixedLayout& layout) {
-  auto stream = std::make_unique<InputStream>(path, compression);
+  auto stream = std::make_unique<formats::InputStream>(path, compression);
   if (compression == Compression::kNone && stream->file().is_regular()) {
     uint64_t size = stream->file().size();
     if (size < layout.header + layout.footer || (size - layout.header - layout.footer) % layout.record != 0) {

@@ -56,7 +56,7 @@ Tensors merge(KernelContext& c) {
   }
   formats::merge_bundles(prefixes, string_input(c, 1));
   for (size_t i = 0; i < prefixes.size() && c.attr("delete_old_dirs").as_bool(); ++i) {
-    rmdir(local_path(directory_of(prefixes[i])).c_str());  // It stays if anything else is in it.
+    rmdir(formats::local_path(formats::directory_of(prefixes[i])).c_str());  // It stays if anything else is in it.
   }
   return {};
 }

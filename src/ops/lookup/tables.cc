@@ -7,6 +7,10 @@
 namespace graphmill::ops {
 namespace {
 
+using data::BucketTable;
+using data::EntryType;
+using data::LookupTable;
+
 using TablePointer = std::shared_ptr<LookupTable>;
 
 TablePointer table_of(const KernelContext& c) { return resource_of<LookupTable>(c, 0, "a table"); }
@@ -27,7 +31,7 @@ TablePointer plain_table(const KernelContext& c, bool is_mutable) {
 
 TablePointer bucket_table(const KernelContext& c) {
   return std::make_shared<BucketTable>(value_type_of(c.node()),
-                                       BucketOptions{
+                                       data::BucketOptions{
                                            .empty_key = c.input(0).clone(),
                                            .deleted_key = c.input_count() > 1 ? c.input(1).clone() : Tensor(),
                                            .initial_count = c.attr("initial_num_buckets").as_int(),
@@ -81,9 +85,9 @@ Tensors export_kernel(KernelContext& c) {
 // Tables of one file share a name, so the file is read once.
 Tensors from_file_kernel(KernelContext& c) {
   if (TablePointer table = table_of(c); !table->is_filled()) {
-    fill_from_file(*table, std::string(c.input(1).string_at(0)),
-                   {c.attr("key_index").as_int(), c.attr("value_index").as_int(), c.attr("vocab_size").as_int(),
-                    c.attr("delimiter").as_string()});
+    data::fill_from_file(*table, std::string(c.input(1).string_at(0)),
+                         {c.attr("key_index").as_int(), c.attr("value_index").as_int(), c.attr("vocab_size").as_int(),
+                          c.attr("delimiter").as_string()});
   }
   return {};
 }

@@ -14,6 +14,7 @@
 namespace graphmill::ops {
 namespace {
 
+using formats::Compression;
 using formats::quotation;
 
 void csv_shape(ShapeContext& c) {
@@ -147,7 +148,7 @@ std::string inflated(std::string_view packed, Compression compression) {
     stream.avail_in = std::min(packed.size() - stream.total_in, kPieceBytes);
     status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) {
-      fail(ErrorCode::kDataLoss, quotation(packed), " is not whole ", compression_name(compression),
+      fail(ErrorCode::kDataLoss, quotation(packed), " is not whole ", formats::compression_name(compression),
            " data: ", stream.msg != nullptr ? stream.msg : "it is truncated", " at byte ", stream.total_in, ".");
     }
   }
@@ -155,7 +156,7 @@ std::string inflated(std::string_view packed, Compression compression) {
 }
 
 Tensors decompress_kernel(KernelContext& c) {
-  Compression compression = parse_compression(c.attr("compression_type").as_string());
+  Compression compression = formats::parse_compression(c.attr("compression_type").as_string());
   if (compression == Compression::kNone) {
     return {c.input(0)};
   }

@@ -7,6 +7,8 @@
 namespace graphmill::ops {
 namespace {
 
+using formats::Compression;
+
 using data::Reader;
 using data::SourceOpener;
 
@@ -23,7 +25,7 @@ SourceOpener identity_opener(const Attrs& /*attrs*/) {
 }
 
 SourceOpener whole_file_opener(const Attrs& /*attrs*/) {
-  return [](const std::string& path) { return data::one_record({path, read_file(path)}); };
+  return [](const std::string& path) { return data::one_record({path, formats::read_file(path)}); };
 }
 
 SourceOpener text_line_opener(const Attrs& attrs) {
@@ -32,7 +34,7 @@ SourceOpener text_line_opener(const Attrs& attrs) {
 }
 
 SourceOpener tf_record_opener(const Attrs& attrs) {
-  Compression compression = parse_compression(attrs["compression_type"].as_string());
+  Compression compression = formats::parse_compression(attrs["compression_type"].as_string());
   return [compression](const std::string& path) { return data::tf_records(path, compression); };
 }
 
@@ -41,7 +43,7 @@ SourceOpener fixed_length_opener(const Attrs& attrs) {
                                  count_attr(attrs, "footer_bytes"), count_attr(attrs, "hop_bytes")};
   layout.hop_bytes = layout.hop_bytes == 0 ? layout.record_bytes : layout.hop_bytes;
   const AttrValue* encoding = attrs.find("encoding");
-  Compression compression = parse_compression(encoding == nullptr ? "" : encoding->as_string());
+  Compression compression = formats::parse_compression(encoding == nullptr ? "" : encoding->as_string());
   return [=](const std::string& path) { return data::fixed_length_records(path, compression, layout); };
 }
 
