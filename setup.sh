@@ -1,6 +1,6 @@
 #!/bin/bash
 # Sets up a checkout on Debian or Ubuntu: installs the missing system packages, then builds graphmill into .venv.
-# With --dev it also installs what `make lint` and the tests of MPI need.
+# With --dev it also installs what `make lint`, `make sanitize` and the tests of MPI need.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -11,7 +11,7 @@ packages+=(libabsl-dev libfarmhash-dev libhighwayhash-dev libicu-dev)
 [[ $(uname -m) != x86_64 ]] || packages+=(libxbyak-dev)
 case "$*" in
   "") ;;
-  --dev) packages+=(clang-22 clang-format clang-tidy-22 libdnnl-dev iproute2 openmpi-bin) ;;
+  --dev) packages+=(clang-22 clang-format clang-tidy-22 libclang-rt-22-dev libdnnl-dev iproute2 openmpi-bin) ;;
   *) echo "usage: ./setup.sh [--dev]" >&2; exit 2 ;;
 esac
 
