@@ -27,14 +27,6 @@ Lists the TensorFlow names that graphmill lacks, Python 2's syntax, and names th
 and notebooks. It runs none of them. The exit status is 1 if it finds any, and 2 if there is nothing to check."""
 
 
-def _count_run_options(words: list[str]) -> int:
-    """Returns how many of the words after `run` are ours."""
-    count = 0
-    while count < len(words) and (words[count] == "-h" or words[count].startswith("--")):
-        count += 2 if words[count] == "--trace" else 1
-    return count
-
-
 def _trace_path(path: str) -> str:
     """Refuses now what could not be written at the end, and the script that `--trace train.py` would overwrite."""
     if not path.endswith(".json"):
@@ -44,8 +36,8 @@ def _trace_path(path: str) -> str:
     return os.path.abspath(path)
 
 
-def parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
-    """Returns our own options, and the arguments that go to Python untouched."""
+def parse_arguments(arguments: list[str], program: list[str]) -> argparse.Namespace:
+    """Returns the options in `arguments`, which are the words before `program`."""
     parser = argparse.ArgumentParser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
     parser.add_argument("--version", action="version", version=f"graphmill {graphmill.__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
@@ -69,12 +61,7 @@ def parse_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[str]
     inspect = commands.add_parser("inspect", help="list what a file holds", description=_INSPECT_DESCRIPTION)
     inspect.add_argument("path", help="a file, a checkpoint's prefix, or a folder with a checkpoint or a SavedModel")
     inspect.add_argument("--json", action="store_true", help="print JSON, for scripts")
-    if arguments[:1] != ["run"]:
-        return parser.parse_args(arguments), []
-
-    run_options = arguments[1 : 1 + _count_run_options(arguments[1:])]
-    options = parser.parse_args(arguments[:1] + run_options)
-    program = arguments[1 + len(run_options) :]
-    if not program:
+    options = parser.parse_args(arguments)
+    if options.command == "run" and not program:
         run.error("name a script, or a module with -m")
-    return options, program
+    return options

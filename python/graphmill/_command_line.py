@@ -7,6 +7,18 @@ import sys
 
 import graphmill
 
+_RUN_OPTIONS_WITH_A_VALUE = ("--trace",)
+
+
+def _split_off_program(words: list[str]) -> tuple[list[str], list[str]]:
+    """Returns our own words, and those that go to Python untouched."""
+    if words[:1] != ["run"]:
+        return words, []
+    count = 1
+    while count < len(words) and (words[count] == "-h" or words[count].startswith("--")):
+        count += 2 if words[count] in _RUN_OPTIONS_WITH_A_VALUE else 1
+    return words[:count], words[count:]
+
 
 def _become_python(program: list[str], language: str = "python3") -> None:
     os.environ["GRAPHMILL_RUN"] = language
@@ -15,11 +27,11 @@ def _become_python(program: list[str], language: str = "python3") -> None:
     os.execv(sys.executable, [sys.executable, *program])
 
 
-def _obey(arguments: list[str]) -> None:
+def _obey(arguments: list[str], program: list[str]) -> None:
     from graphmill._arguments import parse_arguments
     from graphmill._profiling.program import REQUEST
 
-    options, program = parse_arguments(arguments)
+    options = parse_arguments(arguments, program)
     if options.command in ("check", "inspect"):
         import signal
 
@@ -45,9 +57,9 @@ def _obey(arguments: list[str]) -> None:
 
 def main() -> None:
     """Runs the command line. It never returns."""
-    arguments = sys.argv[1:]
+    arguments, program = _split_off_program(sys.argv[1:])
     # Loading the parser would add a twentieth to a short program's time, and most runs have no option.
-    if len(arguments) > 1 and arguments[0] == "run" and not arguments[1].startswith(("--", "-h")):
-        _become_python(arguments[1:])
+    if arguments == ["run"] and program:
+        _become_python(program)
     else:
-        _obey(arguments)
+        _obey(arguments, program)
