@@ -13,5 +13,10 @@ class PausedCollector:
         gc.disable()
 
     def __exit__(self, *_: object) -> None:
-        if self._was_running:
-            gc.enable()
+        if not self._was_running:
+            return
+        if gc.get_freeze_count() == 0:
+            # This pair moves all objects to the oldest generation, so the next young collection does not search them.
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()

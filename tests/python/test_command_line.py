@@ -183,7 +183,7 @@ def test_install_is_light_and_can_be_repeated():
         assert (sys.meta_path, os.environ["PYTHONPATH"]) == before
         assert "numpy" not in sys.modules
         import tensorflow
-        assert not {"google.protobuf", "absl", "scipy"} & set(sys.modules)
+        assert not {"google.protobuf", "absl", "scipy", "pprint", "graphmill.v1._logging"} & set(sys.modules)
         subprocess.run([sys.executable, "-c", "import tensorflow as tf; print(tf.VERSION)"], check=True)
     """
     assert output_of(call(sys.executable, write("script.py", source))) == "1.15.5\n"

@@ -68,8 +68,10 @@ print([path for path, known in before.items() if names(_namespaces[path]) != kno
     assert printed == "[]\n"
 
 
-@pytest.mark.parametrize("switch", ["enable", "disable"])
+@pytest.mark.parametrize("switch", ["enable", "disable", "freeze"])
 def test_importing_leaves_the_collector_as_it_was(switch):
-    program = f"import gc; gc.{switch}(); import graphmill.v1; print(gc.isenabled())"
+    show = "print(gc.isenabled(), gc.get_freeze_count() > 0)"
+    program = f"import gc; gc.{switch}(); {show}; import graphmill.v1; {show}"
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert printed == f"{switch == 'enable'}\n"
+    before, after = printed.splitlines()
+    assert before == after

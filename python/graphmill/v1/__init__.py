@@ -8,7 +8,7 @@ from graphmill import _collector
 with _collector.PausedCollector():
     from graphmill.v1 import _exports
 
-    _exports.publish_packages("_framework", "_ops", "_variables", "_train", "_platform")
+    _exports.publish_packages("_framework", "_ops", "_variables", "_train", "_platform", "_names")
 
 if _TYPE_CHECKING:
 

@@ -16,6 +16,7 @@ from graphmill.v1._framework.tracebacks import entry_point
 _Published = TypeVar("_Published")
 
 _ROOT = "graphmill.v1"
+_UNWRAPPED_PACKAGES = (f"{_ROOT}._platform", f"{_ROOT}._logging")  # They build nothing, and logging counts frames.
 
 
 class _Namespace:
@@ -116,8 +117,7 @@ def export(*names: str) -> Callable[[_Published], _Published]:
     """Returns a decorator that publishes a function or class under each of the names."""
 
     def publish(value: _Published) -> _Published:
-        # Logging counts the frames above it, and builds nothing.
-        if isinstance(value, FunctionType) and not value.__module__.startswith(f"{_ROOT}._platform"):
+        if isinstance(value, FunctionType) and not value.__module__.startswith(_UNWRAPPED_PACKAGES):
             value = cast(_Published, entry_point(value))
         export_value(value, *names)
         return value
@@ -137,6 +137,11 @@ def export_listed_lazily(module_name: str, entries: str, path: str) -> None:
     for entry in entries.split():
         name, _, attribute = entry.partition("=")
         _namespace_at(path).add_lazily(name, module_name, attribute or name)
+
+
+def export_messages(path: str, names: str) -> None:
+    """Publishes protocol buffers, whose names are separated by spaces, in a namespace, without loading protobuf."""
+    export_listed_lazily(f"{_ROOT}._protos.messages", names, path)
 
 
 def publish_package_lazily(package: str, *paths: str) -> None:

@@ -1,1 +1,1 @@
-"""Saving and restoring variables. `_ops/checkpoint_names.py` publishes these modules."""
+"""Saving and restoring variables. `_names/checkpoints.py` publishes these modules."""

@@ -1,1 +1,1 @@
-"""tf.distributions. `_ops/distribution_names.py` publishes these classes, which load when they are first used."""
+"""tf.distributions. `_names/distributions.py` publishes these classes, which load when they are first used."""

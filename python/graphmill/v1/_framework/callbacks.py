@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Sequence
 from typing import Any, Callable
 
@@ -56,6 +55,8 @@ class _Callback:
 
 def from_failed_call(code: int, message: str, origin: int, cause: BaseException) -> Exception:
     """Returns the exception for a C++ error that began as one of a callback's."""
+    import traceback
+
     drop_own_frames(cause)
     # The failure of a nested run spells out its own cause. With the chain, each level would double the text.
     account = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__, chain=False)).rstrip()

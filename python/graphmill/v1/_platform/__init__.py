@@ -1,1 +1,1 @@
-"""Command-line flags, logging, versions and the names of protocol buffers."""
+"""Command-line programs, conversions of text, and versions."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import logging
-import pprint
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -63,6 +61,8 @@ def _pieces(value: Any) -> list[Any]:
     """Returns the texts and tensors that show one argument of tf.print."""
     if isinstance(value, str):
         return [value]
+    import pprint
+
     tensors: list[Any] = []
 
     def set_aside(item: Any) -> Any:
@@ -95,9 +95,9 @@ def _stream_name(stream: Any) -> str:
     streams = {
         "stderr": (None, sys.stderr, sys.__stderr__),
         "stdout": (sys.stdout, sys.__stdout__),
-        "log(info)": (logging.INFO, tf.logging.info),
-        "log(warning)": (logging.WARNING, tf.logging.warning),
-        "log(error)": (logging.ERROR, tf.logging.error),
+        "log(info)": (tf.logging.INFO, tf.logging.info),
+        "log(warning)": (tf.logging.WARN, tf.logging.warning),
+        "log(error)": (tf.logging.ERROR, tf.logging.error),
     }
     for name, forms in streams.items():
         if stream in forms:

@@ -1,14 +1,12 @@
-"""The namespaces of lookup tables, which are filled when they are first used, and the op that initialises tables."""
+"""The op that initialises lookup tables. Programs without any run it too, so it does not load them."""
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export, publish_package_lazily
+from graphmill.v1._exports import export
 from graphmill.v1._framework.graph_collections import get_collection
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.grouping import group
 from graphmill.v1._framework.operation import Operation
-
-publish_package_lazily("_lookup", "lookup", "lookup.experimental", "contrib.lookup", "python.ops.lookup_ops")
 
 
 @export("tables_initializer", "initialize_all_tables", "initializers.tables_initializer")

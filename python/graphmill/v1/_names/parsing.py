@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export_lazily
-from graphmill.v1._platform.module_aliases import export_messages
+from graphmill.v1._exports import export_lazily, export_messages
 
 # Each of these is both tf.NAME and tf.io.NAME.
 _IN_BOTH_STYLES = {

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export_lazily, publish_package_lazily
-from graphmill.v1._platform.module_aliases import export_messages
+from graphmill.v1._exports import export_lazily, export_messages, publish_package_lazily
 
 _PROJECTOR = "contrib.tensorboard.plugins.projector"
 
@@ -14,8 +13,7 @@ export_messages("core.util.event_pb2", "Event LogMessage SessionLog TaggedRunMet
 export_messages("summary", "Event SessionLog Summary SummaryDescription TaggedRunMetadata")
 for _module in (_PROJECTOR, f"{_PROJECTOR}.projector_config_pb2"):
     export_messages(_module, "EmbeddingInfo ProjectorConfig SpriteMetadata")
-for _name in ("Event", "HistogramProto", "SessionLog", "Summary", "SummaryMetadata"):
-    export_lazily("graphmill.v1._protos.messages", _name, _name)
+export_messages("", "Event HistogramProto SessionLog Summary SummaryMetadata")
 
 for _kind in (
     "audio_summary",

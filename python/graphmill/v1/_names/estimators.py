@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import alias_namespace, export_lazily
+from graphmill.v1._exports import alias_namespace, export_lazily, export_listed_lazily
 
 _ESTIMATOR = ("estimator",)
 _EXPORT = ("estimator.export",)
@@ -130,8 +130,8 @@ _MODULES = {
 
 def _publish() -> None:
     for module, names, spaces in _NAMES:
-        for name in names.split():
-            export_lazily(f"graphmill.v1.{module}", name, *(f"{space}.{name}" for space in spaces))
+        for space in spaces:
+            export_listed_lazily(f"graphmill.v1.{module}", names, space)
     for path, (module, name) in _PRIVATE_NAMES.items():
         export_lazily(f"graphmill.v1.{module}", name, path)
     for source, modules in _MODULES.items():

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export_lazily, publish_package_lazily
-from graphmill.v1._platform.module_aliases import export_messages
+from graphmill.v1._exports import export_lazily, export_messages, publish_package_lazily
 
 export_lazily("graphmill.v1._graphs.importer", "import_graph_def", "import_graph_def")
 export_lazily("graphmill.v1._graphs.files", "write_graph", "train.write_graph", "io.write_graph")
 for _name in ("export_meta_graph", "import_meta_graph"):
     export_lazily("graphmill.v1._graphs.meta_graph", _name, f"train.{_name}")
-for _name in ("MetaGraphDef", "TensorInfo"):
-    export_lazily("graphmill.v1._protos.messages", _name, _name)
+export_messages("", "MetaGraphDef TensorInfo")
 
 export_messages("core.protobuf.meta_graph_pb2", "AssetFileDef CollectionDef MetaGraphDef SignatureDef TensorInfo")
 export_messages("core.protobuf.saved_model_pb2", "SavedModel")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import alias_namespace, export_lazily, namespace
+from graphmill.v1._exports import alias_namespace, export_messages, namespace
 
 _TOP = ""
 _RAW = "python.ops.gen_array_ops"  # Like every such module, it has the function of each op.
@@ -129,15 +129,8 @@ _MESSAGES = {
 # Libraries import these at the top, and use them only on a cluster.
 _EMPTY_MODULES = "python.training.server_lib python.training.sync_replicas_optimizer"
 
-
 # Programs import these to register gradients, which here belong to the ops.
 _GRADIENT_MODULES = "array control_flow data_flow image linalg math nn sparse state tensor_array"
-
-
-def export_messages(module: str, names: str) -> None:
-    """Publishes protocol buffers, whose names are separated by spaces, in a module such as "core.util.event_pb2"."""
-    for name in names.split():
-        export_lazily("graphmill.v1._protos.messages", name, f"{module}.{name}")
 
 
 def _publish() -> None:

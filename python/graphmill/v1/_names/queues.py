@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import alias_namespace, export_lazily
-from graphmill.v1._platform.module_aliases import export_messages
+from graphmill.v1._exports import alias_namespace, export_lazily, export_listed_lazily, export_messages
 
 _QUEUES = ("", "queue")
 _TRAIN = ("train",)
@@ -62,8 +61,8 @@ _MODULES = {
 
 def _publish() -> None:
     for module, names, spaces in _NAMES:
-        for name in names.split():
-            export_lazily(f"graphmill.v1.{module}", name, *(f"{space}.{name}".lstrip(".") for space in spaces))
+        for space in spaces:
+            export_listed_lazily(f"graphmill.v1.{module}", names, space)
     for name in ("StopAfterNEvalsHook", "evaluate_once", "get_or_create_eval_step"):
         export_lazily("graphmill.v1._loops.evaluation", name, f"python.training.evaluation._{name}")
     for module, source in _MODULES.items():

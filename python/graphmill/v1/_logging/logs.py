@@ -16,7 +16,6 @@ for _level_name in ("DEBUG", "INFO", "WARN", "ERROR", "FATAL"):
 _calls_by_line: collections.Counter[tuple[str, int]] = collections.Counter()
 
 
-@export("get_logger")
 @functools.cache
 def get_logger() -> logging.Logger:
     """Returns the logger behind tf.logging. It writes to stderr, unless the program has set up logging before."""

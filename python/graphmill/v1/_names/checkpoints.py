@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export_lazily
-from graphmill.v1._platform.module_aliases import export_messages
+from graphmill.v1._exports import export_listed_lazily, export_messages
 
 _SAVER = "python.training.saver"
 _SAVEABLE = "python.training.saving.saveable_object"
@@ -35,8 +34,7 @@ _NAMES = {
 
 for _module, _spaces in _NAMES.items():
     for _space, _names in _spaces.items():
-        for _name in _names.split():
-            export_lazily(f"graphmill.v1._checkpoints.{_module}", _name, f"{_space}.{_name}")
+        export_listed_lazily(f"graphmill.v1._checkpoints.{_module}", _names, _space)
 
 export_messages("train", "SaverDef")
 export_messages("core.protobuf.saver_pb2", "SaverDef")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphmill.v1._exports import export_lazily
+from graphmill.v1._exports import export_lazily, export_listed_lazily
 
 _NAMES = {
     "functions": "boolean_mask constant map_flat_values placeholder",
@@ -12,7 +12,6 @@ _NAMES = {
 }
 
 for _module, _names in _NAMES.items():
-    for _name in _names.split():
-        export_lazily(f"graphmill.v1._ragged.{_module}", _name, f"ragged.{_name}")
+    export_listed_lazily(f"graphmill.v1._ragged.{_module}", _names, "ragged")
 export_lazily("graphmill.v1._ragged.functions", "ragged_range", "ragged.range")
 export_lazily("graphmill.v1._ragged.tensor", "RaggedTensor", "RaggedTensor")

@@ -1,0 +1,1 @@
+"""tf.logging, which loads when it is first used."""

@@ -1,0 +1,1 @@
+"""Tables that say which module holds each of the names that load when they are first used."""
