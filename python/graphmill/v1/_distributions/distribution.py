@@ -10,6 +10,7 @@ import numpy as np
 
 from graphmill import v1 as tf
 from graphmill.v1._distributions.divergence import kl_divergence
+from graphmill.v1._distributions.hooks import DistributionHooks
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.conversion import constant, constant_value, convert_to_tensor, is_tensor
 from graphmill.v1._framework.scopes import name_scope
@@ -34,7 +35,7 @@ NOT_REPARAMETERIZED = ReparameterizationType("NOT_REPARAMETERIZED")
 _Route = Callable[..., Any]
 
 
-class Distribution:
+class Distribution(DistributionHooks):
     """A batch of independent distributions. A sample has the shape `sample_shape + batch_shape + event_shape`.
 
     A subclass implements a public method by defining it with a leading underscore and no `name`: `_log_prob(value)`,
@@ -257,72 +258,11 @@ class Distribution:
         with self._name_scope(name):
             return _first_implemented(routes)
 
-    def _missing(self, method: str) -> NotImplementedError:
-        return NotImplementedError(f"{method} is not implemented: {type(self).__name__}")
-
-    def _batch_shape(self) -> Any:
-        return TensorShape(None)
-
-    def _event_shape(self) -> Any:
-        return TensorShape(None)
-
     def _kl_divergence(self, other: Distribution) -> Any:
         return kl_divergence(self, other, allow_nan_stats=self.allow_nan_stats)
 
     def _cross_entropy(self, other: Distribution) -> Any:
         return self.entropy() + self._kl_divergence(other)
-
-    @classmethod
-    def _param_shapes(cls, sample_shape: TensorLike) -> dict[str, Tensor]:
-        raise NotImplementedError(f"param_shapes is not implemented: {cls.__name__}")
-
-    def _sample_n(self, n: Tensor, seed: int | None = None) -> Any:
-        raise self._missing("sample")
-
-    def _batch_shape_tensor(self) -> Any:
-        raise self._missing("batch_shape_tensor")
-
-    def _event_shape_tensor(self) -> Any:
-        raise self._missing("event_shape_tensor")
-
-    def _log_prob(self, value: Tensor) -> Any:
-        raise self._missing("log_prob")
-
-    def _prob(self, value: Tensor) -> Any:
-        raise self._missing("prob")
-
-    def _log_cdf(self, value: Tensor) -> Any:
-        raise self._missing("log_cdf")
-
-    def _cdf(self, value: Tensor) -> Any:
-        raise self._missing("cdf")
-
-    def _log_survival_function(self, value: Tensor) -> Any:
-        raise self._missing("log_survival_function")
-
-    def _survival_function(self, value: Tensor) -> Any:
-        raise self._missing("survival_function")
-
-    def _quantile(self, value: Tensor) -> Any:
-        raise self._missing("quantile")
-
-    def _entropy(self) -> Any:
-        raise self._missing("entropy")
-
-    def _mean(self) -> Any:
-        raise self._missing("mean")
-
-    def _mode(self) -> Any:
-        raise self._missing("mode")
-
-    def _variance(self) -> Any:
-        raise self._missing("variance")
-
-    def _stddev(self) -> Any:
-        raise self._missing("stddev")
-
-    def _covariance(self) -> Any:
-        raise self._missing("covariance")
 
 
 def _first_implemented(routes: Sequence[_Route], *arguments: Tensor) -> Tensor:

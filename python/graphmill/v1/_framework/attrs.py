@@ -116,3 +116,17 @@ def decode_attr(attr: Attr) -> Any:
     if kind == AttrKind.SHAPE:
         return TensorShape(value)
     return value[1] if kind == AttrKind.TENSOR else value
+
+
+def plain_value(value: Any) -> Any:
+    """Returns what an AttrValue message holds. Any other value is plain already."""
+    if type(value).__name__ != "AttrValue":
+        return value
+    field = value.WhichOneof("value")
+    if field == "list":
+        return [item for _, items in value.list.ListFields() for item in items]
+    if field == "tensor":
+        from graphmill import v1 as tf
+
+        return tf.make_ndarray(value.tensor)
+    return getattr(value, field)

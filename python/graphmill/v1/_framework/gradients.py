@@ -13,8 +13,9 @@ from graphmill.v1._exports import export
 from graphmill.v1._framework import dtypes
 from graphmill.v1._framework.arguments import as_list
 from graphmill.v1._framework.attrs import infer_attr
+from graphmill.v1._framework.build_blocks import GRADIENT_TYPE_ATTR
 from graphmill.v1._framework.conversion import convert
-from graphmill.v1._framework.graph import GRADIENT_TYPE_ATTR, Graph, get_default_graph
+from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import name_scope

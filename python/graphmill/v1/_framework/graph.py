@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 from graphmill import _core
 from graphmill.v1._exports import export
-from graphmill.v1._framework.attrs import Attr, AttrKind, infer_attr
-from graphmill.v1._framework.build_state import BuildState, ControlBlock
+from graphmill.v1._framework.attrs import Attr, plain_value
+from graphmill.v1._framework.build_blocks import BuildBlocks
+from graphmill.v1._framework.build_state import BuildState
+from graphmill.v1._framework.collection_holder import CollectionHolder
 from graphmill.v1._framework.composite import CompositeTensor
 from graphmill.v1._framework.defaults import pushed, stacks
-from graphmill.v1._framework.devices import device_name, merge_devices
 from graphmill.v1._framework.dtypes import as_dtype
+from graphmill.v1._framework.element_names import find_by_name, require_name
 from graphmill.v1._framework.errors import NotFoundError
 from graphmill.v1._framework.indexed_slices import IndexedSlices
 from graphmill.v1._framework.op_schema import find_schema
@@ -24,11 +25,9 @@ from graphmill.v1._framework.tensor import INDEX_BITS, Tensor
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._framework.typing import DTypeLike
 
-GRADIENT_TYPE_ATTR = "_gradient_op_type"
-
 
 @export("Graph")
-class Graph:
+class Graph(BuildBlocks, CollectionHolder):
     """A computation, as operations and the tensors that flow between them. It only grows."""
 
     def __init__(self) -> None:
@@ -113,7 +112,7 @@ class Graph:
             self._adopt(tensor)
             if input_types is not None and not as_dtype(input_types[position]).is_compatible_with(tensor.dtype):
                 raise TypeError(f"Input {position} of {op_type} must be {input_types[position]!r}, but is {tensor!r}.")
-        encoded = {key: schema.encode_attr(key, _plain_value(value)) for key, value in (attrs or {}).items()}
+        encoded = {key: schema.encode_attr(key, plain_value(value)) for key, value in (attrs or {}).items()}
         full_name = self._state.prefix_for(self._core, name or op_type)[:-1]
         with self._state.changed(devices=self._state.devices if compute_device else ()):
             return self._add_operation(op_type, full_name, inputs, encoded)
@@ -125,13 +124,13 @@ class Graph:
     @entry_point
     def get_operation_by_name(self, name: str) -> Operation:
         """Returns the operation of this name, or raises KeyError."""
-        operation: Operation = self.as_graph_element(_require_name(name), allow_tensor=False)
+        operation: Operation = self.as_graph_element(require_name(name), allow_tensor=False)
         return operation
 
     @entry_point
     def get_tensor_by_name(self, name: str) -> Tensor:
         """Returns the tensor of a name such as "logits:0", or raises KeyError."""
-        tensor: Tensor = self.as_graph_element(_require_name(name), allow_operation=False)
+        tensor: Tensor = self.as_graph_element(require_name(name), allow_operation=False)
         return tensor
 
     @entry_point
@@ -142,105 +141,12 @@ class Graph:
         if hasattr(obj, "_as_graph_element"):
             obj = obj._as_graph_element()
         if isinstance(obj, (str, bytes)):
-            return self._find(obj if isinstance(obj, str) else obj.decode(), allow_tensor, allow_operation)
+            return find_by_name(self, obj if isinstance(obj, str) else obj.decode(), allow_tensor, allow_operation)
         if (allow_tensor and isinstance(obj, Tensor)) or (allow_operation and isinstance(obj, Operation)):
             self._require_own(obj)
             return obj
         wanted = " or ".join(["a Tensor"] * allow_tensor + ["an Operation"] * allow_operation)
         raise TypeError(f"Expected {wanted}, but got an object of type {type(obj).__name__}.")
-
-    @property
-    def collections(self) -> list[Any]:
-        """The names of its collections."""
-        return list(self._collections)
-
-    def add_to_collection(self, name: Any, value: Any) -> None:
-        """Appends a value to a collection."""
-        self._check_not_finalized()
-        self.get_collection_ref(name).append(value)
-
-    def add_to_collections(self, names: Any, value: Any) -> None:
-        """Appends a value once to each of these collections."""
-        for name in [names] if isinstance(names, str) else dict.fromkeys(names):
-            self.add_to_collection(name, value)
-
-    def get_collection_ref(self, name: Any) -> list[Any]:
-        """Returns a collection itself, so that changes to the list change it."""
-        return self._collections.setdefault(name, [])
-
-    def get_collection(self, name: Any, scope: str | None = None) -> list[Any]:
-        """Returns a copy of a collection, or of those of its items whose names start with a match for `scope`."""
-        items = self._collections.get(name, [])
-        if scope is None:
-            return list(items)
-        pattern = re.compile(scope)
-        return [item for item in items if hasattr(item, "name") and pattern.match(item.name)]
-
-    def get_all_collection_keys(self) -> list[str]:
-        """Returns those names of its collections that are strings."""
-        return [name for name in self._collections if isinstance(name, str)]
-
-    def clear_collection(self, name: Any) -> None:
-        """Removes a collection."""
-        self._check_not_finalized()
-        self._collections.pop(name, None)
-
-    def unique_name(self, name: str, mark_as_used: bool = True) -> str:
-        """Returns `name` within the current name scope, with a number added if it is taken."""
-        return self._core.unique_name(self._state.name_prefix + name, bool(mark_as_used))
-
-    def get_name_scope(self) -> str:
-        """Returns the current name scope, without a slash at its end."""
-        return self._state.name_prefix[:-1]
-
-    @contextlib.contextmanager
-    def name_scope(self, name: str | None) -> Iterator[str]:
-        """Prefixes the names of new operations. A name that ends in "/" re-enters that scope, and None leaves all."""
-        prefix = self._state.prefix_for(self._core, name)
-        with self._state.changed(name_prefix=prefix):
-            yield prefix
-
-    def control_dependencies(self, control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
-        """Makes new operations run after these. None lifts all such blocks, and leaves any branch or loop."""
-        if control_inputs is None:
-            return self._state.changed(control_blocks=(), context=None)
-        block = ControlBlock([self._as_operation(element)._id for element in control_inputs], set())
-        return self._within_block(block)
-
-    @contextlib.contextmanager
-    def device(self, device_name_or_function: Any) -> Iterator[None]:
-        """Records a device for new operations: a name, or a function of the operation. None lifts all such blocks."""
-        device = device_name_or_function
-        if device is not None and not callable(device):
-            device = merge_devices("", device_name(device))
-        with self._state.changed(devices=() if device is None else (*self._state.devices, device)):
-            yield
-
-    @contextlib.contextmanager
-    def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:
-        """Gives new operations the device of `op`."""
-        if op is None and not ignore_existing:
-            raise ValueError("colocate_with needs an operation, unless ignore_existing is True.")
-        outer = () if ignore_existing else self._state.colocations
-        added = () if op is None else (self._as_operation(op),)
-        with self._state.changed(devices=(), colocations=(*outer, *added)):
-            yield
-
-    @contextlib.contextmanager
-    def container(self, container_name: str) -> Iterator[str]:
-        """Records a container for new variables and other stateful operations."""
-        with self._state.changed(container=container_name):
-            yield container_name
-
-    @contextlib.contextmanager
-    def gradient_override_map(self, op_type_map: dict[str, str]) -> Iterator[None]:
-        """Gives new operations of each key's type the gradient that is registered under its value."""
-        if not isinstance(op_type_map, dict) or not all(
-            isinstance(name, str) for pair in op_type_map.items() for name in pair
-        ):
-            raise TypeError(f"op_type_map must be a dict from op types to gradient names, but got {op_type_map!r}.")
-        with self._state.changed(gradient_overrides={**self._state.gradient_overrides, **op_type_map}):
-            yield
 
     def prevent_feeding(self, tensor: Tensor) -> None:
         """Makes feeding a tensor an error."""
@@ -278,27 +184,10 @@ class Graph:
             state.place(op)
         return op
 
-    def _scope_attrs(self, op_type: str) -> dict[str, Attr]:
-        state = self._state
-        attrs = {}
-        if op_type in state.gradient_overrides:
-            attrs[GRADIENT_TYPE_ATTR] = infer_attr(state.gradient_overrides[op_type])
-        if state.colocations:
-            groups = {group for op in state.colocations for group in op.colocation_groups()}
-            attrs["_class"] = (AttrKind.STRING, True, sorted(groups))
-        if state.container and (schema := find_schema(op_type)) is not None and "container" in schema.attrs:
-            attrs["container"] = infer_attr(state.container)
-        return attrs
-
     def _build_scope(self) -> tuple[str, list[int], str, _core.FlowContext | None]:
         """Returns this thread's surroundings for the nodes that C++ makes."""
         state = self._state
         return state.name_prefix, state.control_inputs(()), state.named_device(), state.context
-
-    @contextlib.contextmanager
-    def _within_block(self, block: ControlBlock) -> Iterator[None]:
-        with self._state.changed(control_blocks=(*self._state.control_blocks, block)):
-            yield
 
     @contextlib.contextmanager
     def _building_inside(self, context: _core.FlowContext) -> Iterator[None]:
@@ -320,31 +209,6 @@ class Graph:
         operation: Operation = found.op if isinstance(found, Tensor) else found
         return operation
 
-    def _find(self, name: str, allow_tensor: bool, allow_operation: bool) -> Tensor | Operation:
-        op_name, colon, index = name.partition(":")
-        if colon and not allow_tensor:
-            raise ValueError(f"'{name}' is the name of a tensor. The name of its operation is '{op_name}'.")
-        if colon and not index.isdecimal():
-            raise ValueError(f"'{name}' is not a tensor's name, which is an operation's and an index, as in 'x:0'.")
-        if not colon and not allow_operation:
-            raise ValueError(f"'{name}' is not a tensor's name, which ends in an index. Did you mean '{name}:0'?")
-        node = self._core.find_node(op_name)
-        if node is None:
-            raise KeyError(f"The graph has no operation named '{op_name}'.{self._suggest(op_name)}")
-        op = self._operation(node)
-        if colon and int(index) >= len(op._outputs):
-            raise KeyError(f"There is no tensor '{name}': '{op_name}' has {len(op._outputs)} outputs.")
-        return op._outputs[int(index)] if colon else op
-
-    def _suggest(self, missing: str) -> str:
-        # Programs probe for names and catch the KeyError, so this must not search a large graph.
-        most_searched = 1000
-        names = [self._core.name(node) for node in range(min(self.version, most_searched))]
-        wanted = missing.lower()
-        holders = [name for name in names if wanted in name.lower()]
-        similar = min(holders, key=lambda name: not name.lower().endswith(wanted), default=None)
-        return "" if similar is None or not missing else f" Did you mean '{similar}'?"
-
     def _adopt(self, tensor: Tensor) -> Tensor:
         """Returns a tensor as this graph's operations may take it. A function's body captures those from outside."""
         self._require_own(tensor)
@@ -365,32 +229,8 @@ class Graph:
 
             raise ValueError(explain_foreign(element, self, own))
 
-    def _check_not_finalized(self) -> None:
-        if self.finalized:
-            raise RuntimeError("Graph is finalized and cannot be modified.")
-
     def _unsafe_unfinalize(self) -> None:
         self._core.finalize(False)
-
-
-def _require_name(name: Any) -> str:
-    if not isinstance(name, str):
-        raise TypeError(f"A name must be a string, but got {name!r}.")
-    return name
-
-
-def _plain_value(value: Any) -> Any:
-    """Returns what an AttrValue message holds. Any other value is plain already."""
-    if type(value).__name__ != "AttrValue":
-        return value
-    field = value.WhichOneof("value")
-    if field == "list":
-        return [item for _, items in value.list.ListFields() for item in items]
-    if field == "tensor":
-        from graphmill import v1 as tf
-
-        return tf.make_ndarray(value.tensor)
-    return getattr(value, field)
 
 
 _global_graph = Graph()

@@ -10,10 +10,11 @@ from graphmill import _core
 from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
 from graphmill.v1._framework.attrs import encode_shape, infer_attr
+from graphmill.v1._framework.build_blocks import GRADIENT_TYPE_ATTR
 from graphmill.v1._framework.composite import CompositeTensor
 from graphmill.v1._framework.conversion import constant, convert
 from graphmill.v1._framework.errors import InvalidArgumentError
-from graphmill.v1._framework.graph import GRADIENT_TYPE_ATTR, Graph, get_default_graph
+from graphmill.v1._framework.graph import Graph, get_default_graph
 from graphmill.v1._framework.operation import Operation
 from graphmill.v1._framework.scopes import name_scope
 from graphmill.v1._framework.tensor import Tensor
