@@ -21,7 +21,6 @@ class BuildBlocks:
     """A graph's `with` blocks. Each thread has its own."""
 
     _core: _core.Graph
-    _core: _core.Graph
     _state: BuildState
 
     def unique_name(self, name: str, mark_as_used: bool = True) -> str:
