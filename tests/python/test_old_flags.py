@@ -42,6 +42,18 @@ def test_flags_are_a_dict_of_values_and_take_any_default():
     assert process.stdout == f"False ['--other'] True\n{values} True\n", process.stderr
 
 
+def test_a_flag_object_in_the_place_of_its_value_is_explained():
+    source = """
+        import json, tensorflow as tf
+        tf.flags.DEFINE_integer("steps", 3, "How many.")
+        print(tf.flags.FLAGS.__flags["steps"].value, tf.flags.FLAGS.flag_values_dict()["steps"])
+        json.dumps(tf.flags.FLAGS.__flags["steps"])
+    """
+    process = run(source)
+    assert process.stdout == "3 3\n"
+    assert process.stderr.endswith("write FLAGS.flag_values_dict() there.\n")
+
+
 def test_main_runs_tests_or_benchmarks():
     source = """
         import tensorflow as tf

@@ -9,17 +9,17 @@ from types import TracebackType
 from graphmill._old_python.restoring import restore_removed_names
 
 
-def _suggest_python2_for_uncaught_errors() -> None:
+def _advise_on_uncaught_errors(is_python2: bool) -> None:
     report = sys.excepthook
 
     def report_with_advice(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         report(kind, error, traceback)
         if not isinstance(error, Exception):
             return  # An import would make Python forget a Ctrl-C, and exit with 1 rather than by the signal.
-        from graphmill._old_python.advice import looks_like_python2
+        from graphmill._old_python.advice import advice_for
 
-        if looks_like_python2(error):
-            print("This looks like Python 2. Run it with `graphmill run --python2`.", file=sys.stderr)
+        if advice := advice_for(error, is_python2):
+            print(advice, file=sys.stderr)
 
     sys.excepthook = report_with_advice
 
@@ -34,5 +34,4 @@ def start() -> None:
         from graphmill._old_python.importing import translate_own_modules
 
         translate_own_modules()
-    else:
-        _suggest_python2_for_uncaught_errors()
+    _advise_on_uncaught_errors(language == "python2")

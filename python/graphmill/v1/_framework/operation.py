@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from graphmill import _core
 from graphmill.v1._exports import export
@@ -16,12 +16,33 @@ from graphmill.v1._framework.tracebacks import entry_point
 if TYPE_CHECKING:
     from graphmill.v1._framework.graph import Graph
 
+_REWIRE = (
+    "make a copy that takes the other tensor:\n"
+    "    tf.contrib.graph_editor.graph_replace(output, {old_input: new_input})\n"
+    "    tf.import_graph_def(graph_def, input_map={old_input.name: new_input})"
+)
+_REORDER = "say what it waits for as you make it:\n    with tf.control_dependencies([earlier]):"
+
+
+def _absent_editor(name: str, advice: str) -> property:
+    """Returns what stands in the place of a private method by which TensorFlow changes an operation."""
+
+    def refuse(_: Operation) -> NoReturn:
+        raise AttributeError(
+            f"graphmill does not support Operation.{name}: an operation never changes once it is made.\nFix: {advice}"
+        )
+
+    return property(entry_point(refuse))
+
 
 @export("Operation")
 class Operation:
     """A node of a graph, which takes tensors and makes others. Functions such as tf.matmul create them."""
 
     _variable: Any = None  # The tf.Variable that it declares, if any.
+    _update_input = _absent_editor("_update_input", _REWIRE)
+    _add_control_input = _absent_editor("_add_control_input", _REORDER)
+    _add_control_inputs = _absent_editor("_add_control_inputs", _REORDER)
 
     def __init__(self, graph: Graph, node_id: int) -> None:
         self._graph = graph

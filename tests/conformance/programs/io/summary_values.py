@@ -135,3 +135,14 @@ plain = pywrap_tensorflow.EventsWriter(b"logs/plain")
 plain.WriteEvent(tf.Event(step=9, wall_time=1.5))
 plain.Flush()
 probe.value("EventsWriter", [event.step for event in tf.train.summary_iterator(plain.FileName())])
+
+for loss in (np.array([1.5]), np.array([[2]]), np.array(0.25, np.float32)):
+    by_hand = tf.Summary(value=[{"tag": "given", "simple_value": loss}])
+    by_hand.value.add(tag="added", simple_value=loss)
+    by_hand.value.add(tag="assigned").simple_value = loss
+    twin = tf.Summary(value=by_hand.value)
+    is_equal = twin.value == by_hand.value
+    twin.value.extend(by_hand.value)
+    del twin.value[0]
+    probe.value("an array as a value", [is_equal, len(twin.value), [[v.tag, v.simple_value] for v in twin.value[:3]]])
+probe.raises("two numbers as a value", lambda: tf.Summary().value.add(simple_value=np.ones(2)))
