@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
-from graphmill import _core
 from op_case import unoptimised_session
 
 # Each takes the counter, two pieces of state and a tensor from outside. The last three must go step by step.
@@ -20,13 +19,6 @@ BODIES = {
     "timed": lambda i, x, y, c: (x + tf.cast(i, x.dtype), y),
     "spread": lambda i, x, y, c: (0.5 * x + 0.1 * y[0], y + 0.25),
 }
-
-
-@pytest.fixture(params=_core.instruction_sets())
-def instruction_set(request):
-    _core.use_instruction_set(request.param)
-    yield
-    _core.use_instruction_set("")
 
 
 @pytest.mark.usefixtures("instruction_set")

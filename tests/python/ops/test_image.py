@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
-from graphmill import _core
 from op_case import OpCase, Rejects, check_rows, normal, uniform
 
 
@@ -132,14 +131,7 @@ def test_a_box_of_a_missing_image_is_named():
         session.run(crops)
 
 
-@pytest.fixture(params=_core.instruction_sets())
-def each_instruction_set(request):
-    _core.use_instruction_set(request.param)
-    yield
-    _core.use_instruction_set("")
-
-
-@pytest.mark.usefixtures("each_instruction_set")
+@pytest.mark.usefixtures("instruction_set")
 @pytest.mark.parametrize("resize", [tf.image.resize_bilinear, tf.image.resize_bicubic, tf.image.resize_area])
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 def test_the_tuned_resizing_agrees_with_the_composed_one(resize, dtype):

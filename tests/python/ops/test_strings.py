@@ -49,9 +49,10 @@ def test_sparse_tensors_travel_as_variants():
 
 
 def test_a_stored_sparse_tensor_is_taken_once():
-    handles = packing.add_many_sparse_to_tensors_map(batch())
+    rows = batch()
+    handles = tf.raw_ops.AddManySparseToTensorsMap(rows.indices, rows.values, rows.dense_shape)
     with tf.Session() as sess:
-        taken = packing.take_many_sparse_from_tensors_map(handles.op, sess.run(handles)[1:])
+        taken = tf.raw_ops.TakeManySparseFromTensorsMap(sess.run(handles)[1:], tf.string, shared_name=handles.op.name)
         indices, values, shape = sess.run(taken)
         assert (indices.tolist(), values.tolist(), shape.tolist()) == ([[1, 0]], [b"b"], [2, 2])
         with pytest.raises(tf.errors.InvalidArgumentError, match="only once"):
