@@ -62,7 +62,7 @@ def coverage(groups, most_listed):
         present = sum(map(is_present, names))
         if present == len(names):
             complete.append(group)
-        elif present:
+        elif present or (is_present(group) and not absence_of(group)):  # It may hold only modules.
             missing = missing_from(group, namespaces)
             shown = listed(missing) if len(missing) <= most_listed else "Too many to list"
             partial.append([f"`{group}`", f"{present} of {len(names)}", shown or "Only what is left out on purpose"])

@@ -1,5 +1,6 @@
-"""Runs the Python blocks of each page of the manual, in order, as one program under `graphmill run`."""
+"""Runs the Python blocks of each page of the manual as one program under `graphmill run`, and follows its links."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,3 +43,24 @@ def test_a_wrong_page_fails_at_its_own_line(tmp_path):
     assert outcome.returncode == 1
     assert "line 10" in outcome.stderr
     assert "AssertionError" in outcome.stderr
+
+
+def anchors_of(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*sorted(DOCS.parent.glob("*.md")), *(DOCS / name for name in PAGES)], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    assert [name for name in PAGES if f"(docs/{name})" not in readme] == []
