@@ -40,6 +40,7 @@ if(GRAPHMILL_TESTS)
   target_compile_options(graphmill_tests PRIVATE -O0)
 endif()
 
+include(cmake/simulated_gpu.cmake)
 include(cmake/benchmarks.cmake)
 include(cmake/install.cmake)
 include(cmake/capi.cmake)
