@@ -11,7 +11,7 @@ add_library(simulated_gpu SHARED ${simulator_sources})
 target_include_directories(simulated_gpu PUBLIC "${simulator_root}")
 target_include_directories(simulated_gpu SYSTEM PUBLIC "${CUDA_HEADERS_DIR}")
 target_link_libraries(simulated_gpu PRIVATE absl::strings Threads::Threads)
-target_compile_options(simulated_gpu PRIVATE -O2 -fno-semantic-interposition -fvisibility-inlines-hidden)
+target_compile_options(simulated_gpu PRIVATE -O2 -fopenmp-simd -fno-semantic-interposition -fvisibility-inlines-hidden)
 set_target_properties(simulated_gpu PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                                LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/simulated_gpu")
 # The loader sees one file behind the three names, so they share the device.
