@@ -1,4 +1,6 @@
-# Stands in for NVIDIA's driver, cuBLAS and cuDNN when LD_LIBRARY_PATH names build/simulated_gpu.
+# Stands in for NVIDIA's driver, cuBLAS and cuDNN when LD_LIBRARY_PATH names build/simulated_gpu. It reads
+# SIMULATED_GPU_MEMORY (bytes for each device, 2 GiB), SIMULATED_GPU_COUNT (1) and SIMULATED_GPU_CAPABILITY (79).
+# NVRTC has no target 79, so a caller falls back on PTX, which is all that the simulator can run.
 find_path(CUDA_HEADERS_DIR cuda.h HINTS /usr/local/cuda/include)
 if(NOT GRAPHMILL_TESTS OR NOT EXISTS "${CUDA_HEADERS_DIR}/cudnn.h")
   return()

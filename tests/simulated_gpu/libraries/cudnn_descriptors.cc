@@ -24,7 +24,7 @@ using Convolutions = Handles<ConvolutionDescriptor, cudnnConvolutionDescriptor_t
 using Poolings = Handles<PoolingDescriptor, cudnnPoolingDescriptor_t, kBad>;
 
 template <class Descriptor>
-const Descriptor& already_set(const Descriptor& descriptor) {
+const Descriptor& already_set(Descriptor& descriptor) {
   require(!descriptor.axes.empty(), kBad, "the ", Descriptor::kName, " was never set");
   return descriptor;
 }

@@ -118,7 +118,7 @@ TEST(Interpreter, DoubleFunctionsEqualLibm) { check_mathematics<double>("double"
 COMPILED_AND_QUOTED(template <class T> constexpr unsigned long long mix(T a, T b) {
   using U = unsigned long long;
   const unsigned shift = static_cast<U>(b) % (sizeof(T) * 8);
-  const auto word = static_cast<unsigned>(a);
+  const auto word = static_cast<unsigned>(static_cast<U>(a) >> 2);
   const T divisor = b == 0 || b == static_cast<T>(-1) ? 3 : b;
   const U terms[] = {static_cast<U>(a / divisor),
                      static_cast<U>(a % divisor),
