@@ -5,6 +5,8 @@ LLVM ?= 22
 SEED ?= 0
 
 BIN := .venv/bin
+PYTHON_TAG := $(shell $(PYTHON) -c 'import sys; print("cp%d%d" % sys.version_info[:2])')
+WHEEL_TOOLS ?= build/wheel-tools/$(PYTHON_TAG)
 CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
 # CMake does not build the examples and the tests' custom ops, which find our headers and Eigen here.
 TIDY_FLAGS = --extra-arg=-I$(CURDIR)/include --extra-arg=-isystem$(CURDIR)/python/graphmill/_native/include
@@ -12,7 +14,7 @@ C_FILES = $(wildcard tests/c/*.c)
 PRECOMPILED = $(foreach target,graphmill graphmill_tests,CMakeFiles/$(target).dir/cmake_pch.hxx.pch)
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
-.PHONY: setup build demo test fuzz bench interop compatibility lint format clean
+.PHONY: setup build demo test fuzz bench interop wheel compatibility lint format clean
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -56,6 +58,12 @@ interop: build
 	$(BIN)/graphmill run tests/interop/keras_files.py read build/interop/theirs
 	$(BIN)/graphmill run tests/interop/op_signatures.py write build/interop/ops.pb
 	"$(REFERENCE)" tests/interop/op_signatures.py read build/interop/ops.pb
+
+# An sdist and a self-contained wheel, in dist/. PYTHON=python3.12 builds for another version.
+wheel:
+	test -d $(WHEEL_TOOLS) || $(PYTHON) -m venv $(WHEEL_TOOLS)
+	$(WHEEL_TOOLS)/bin/python -m pip install --quiet auditwheel build patchelf uv wheel
+	$(WHEEL_TOOLS)/bin/python release/build_wheel.py
 
 # Rewrites the tables of names in docs/compatibility.md.
 compatibility: build
