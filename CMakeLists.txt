@@ -28,6 +28,7 @@ if(GRAPHMILL_PYTHON)
   include(cmake/python.cmake)
 endif()
 include(cmake/protos.cmake)
+include(cmake/cuda.cmake)
 
 if(GRAPHMILL_TESTS)
   require_package(GTest libgtest-dev)

@@ -3,6 +3,7 @@ JOBS ?= $(shell nproc)
 # From this version on, clang-tidy skips the system's headers, which halves its time.
 LLVM ?= 22
 SEED ?= 0
+CUDA_HOME ?= /usr/local/cuda
 
 BIN := .venv/bin
 PYTHON_TAG := $(shell $(PYTHON) -c 'import sys; print("cp%d%d" % sys.version_info[:2])')
@@ -10,11 +11,12 @@ WHEEL_TOOLS ?= build/wheel-tools/$(PYTHON_TAG)
 CPP_FILES = $(shell find src include examples tests benchmarks -name '*.cc' -o -name '*.h')
 # CMake does not build the examples and the tests' custom ops, which find our headers and Eigen here.
 TIDY_FLAGS = --extra-arg=-I$(CURDIR)/include --extra-arg=-isystem$(CURDIR)/python/graphmill/_native/include
-C_FILES = $(wildcard tests/c/*.c)
+C_FILES = $(wildcard tests/c/*.c src/kernels/cuda/device/*.cuh)
 PRECOMPILED = $(foreach target,graphmill graphmill_tests,CMakeFiles/$(target).dir/cmake_pch.hxx.pch)
-CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
+CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON -DCUDA_HEADERS_DIR=$(CUDA_HOME)/include "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
 .PHONY: setup build demo test fuzz bench interop wheel compatibility lint format clean
+.PHONY: simulated-gpu-test gpu-check gpu-bundle
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -30,6 +32,22 @@ test: build
 	cmake --build build --parallel $(JOBS) --target graphmill_tests tensorflow
 	build/graphmill_tests --gtest_brief=1
 	$(BIN)/python -m pytest -q
+	$(MAKE) --no-print-directory simulated-gpu-test
+
+# The op table and the GPU's own tests, with the real NVRTC, on a stand-in for the driver, cuBLAS and cuDNN.
+simulated-gpu-test: build
+ifeq ($(wildcard $(CUDA_HOME)/include/cudnn.h),)
+	@echo "Skipped the tests of the GPU back end: they need the CUDA toolkit and cuDNN's headers in $(CUDA_HOME)."
+else
+	cmake --build build --parallel $(JOBS) --target simulated_gpu_tests
+	build/simulated_gpu_tests --gtest_brief=1
+	LD_LIBRARY_PATH=$(CURDIR)/build/simulated_gpu:$(CUDA_HOME)/lib64 XDG_CACHE_HOME=$(CURDIR)/build/cache \
+	  $(BIN)/python tests/gpu/check.py --jobs $(JOBS) --minutes 20 gpu ops
+endif
+
+# The same and more on a real GPU, and the race's times there. STAGES="peers large" races PyTorch and JAX.
+gpu-check: build
+	$(BIN)/python tests/gpu/check.py $(STAGES)
 
 # Looks for faults at length. REFERENCE=/path/to/python, if it has TensorFlow 1.14, compares with that too.
 fuzz: build
@@ -64,6 +82,10 @@ wheel:
 	test -d $(WHEEL_TOOLS) || $(PYTHON) -m venv $(WHEEL_TOOLS)
 	$(WHEEL_TOOLS)/bin/python -m pip install --quiet auditwheel build patchelf uv wheel
 	$(WHEEL_TOOLS)/bin/python release/build_wheel.py
+
+# Packs gpu-check for a machine with no network. WITHOUT="scipy matplotlib" leaves out packages that it has already.
+gpu-bundle: wheel
+	$(WHEEL_TOOLS)/bin/python release/build_gpu_bundle.py "$$(ls -t dist/*-$(PYTHON_TAG)-*.whl | head -n 1)" --without $(WITHOUT)
 
 # Rewrites the tables of names in docs/compatibility.md.
 compatibility: build

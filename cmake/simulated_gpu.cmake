@@ -1,7 +1,7 @@
 # Stands in for NVIDIA's driver, cuBLAS and cuDNN when LD_LIBRARY_PATH names build/simulated_gpu. It reads
 # SIMULATED_GPU_MEMORY (bytes for each device, 2 GiB), SIMULATED_GPU_COUNT (1) and SIMULATED_GPU_CAPABILITY (79).
 # NVRTC has no target 79, so a caller falls back on PTX, which is all that the simulator can run.
-find_path(CUDA_HEADERS_DIR cuda.h HINTS /usr/local/cuda/include)
+set(CUDA_HEADERS_DIR /usr/local/cuda/include CACHE PATH "Where the tests find the headers of CUDA and cuDNN")
 if(NOT GRAPHMILL_TESTS OR NOT EXISTS "${CUDA_HEADERS_DIR}/cudnn.h")
   return()
 endif()
@@ -26,6 +26,6 @@ find_library(NVRTC_LIBRARY nvrtc HINTS "${CUDA_HEADERS_DIR}/../lib64")
 if(NVRTC_LIBRARY)
   file(GLOB simulator_tests CONFIGURE_DEPENDS "${simulator_root}/tests/*.cc")
   add_executable(simulated_gpu_tests ${simulator_tests})
-  target_link_libraries(simulated_gpu_tests PRIVATE simulated_gpu "${NVRTC_LIBRARY}" GTest::gtest_main)
+  target_link_libraries(simulated_gpu_tests PRIVATE graphmill simulated_gpu "${NVRTC_LIBRARY}" GTest::gtest_main)
   target_compile_options(simulated_gpu_tests PRIVATE -O0)
 endif()

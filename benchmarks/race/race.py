@@ -2,12 +2,13 @@
 """Times the same workloads on graphmill and its peers, side by side, and checks that their losses agree.
 
   race.py [WORKLOAD...] [--engines graphmill,tf2,jax] [--metric step|first|memory] [--scale FACTOR]
-       [--at-least RATIO] [--each-at-least RATIO]
+       [--at-least RATIO] [--each-at-least RATIO] [--device gpu] [--peer-python PYTHON]
 
 step: median seconds for one step fed from NumPy. first: seconds from the start of the process to the first
 result. memory: peak resident MB. Each is the best of --rounds turns, taken in rotation. `lead` is the best
 peer's figure over graphmill's. Each peer has an environment of its own, with its Python at
-$PEERS/NAME/bin/python, where NAME is tf1, tf2, jax or torch.
+$PEERS/NAME/bin/python, where NAME is tf1, tf2, jax or torch. On a GPU, every engine computes in full float32,
+and the engine graphmill-cpu stays on the processor.
 """
 
 from __future__ import annotations
@@ -41,16 +42,29 @@ ENGINES = {
     "torch": ([PEERS / "torch/bin/python"], "torch_models", {}),
     "torch-compile": ([PEERS / "torch/bin/python"], "torch_models", {"RACE_COMPILE": "1", "CXX": "g++"}),
 }
+ON_REQUEST = {"graphmill-cpu": (*ENGINES["graphmill"][:2], {"GRAPHMILL_DEVICE": "cpu"})}
+DEVICES = {
+    "cpu": {"GRAPHMILL_DEVICE": "cpu"},
+    "gpu": {
+        "GRAPHMILL_DEVICE": "gpu",
+        "RACE_DEVICE": "cuda",
+        "JAX_PLATFORMS": "cuda",
+        "JAX_DEFAULT_MATMUL_PRECISION": "highest",
+        "NVIDIA_TF32_OVERRIDE": "0",
+    },
+}
 
 
-def lap(engine: str, workload: str, seconds: float, scale: float) -> dict | None:
-    command, module, settings = ENGINES[engine]
+def lap(engine: str, workload: str, args: argparse.Namespace) -> dict | None:
+    command, module, settings = (ENGINES | ON_REQUEST)[engine]
+    if args.peer_python and not engine.startswith("graphmill"):
+        command = [args.peer_python]
     # The OPENBLAS_ settings of some machines hold a current OpenBLAS to old instructions.
     env = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-    env.update(settings, PYTHONDONTWRITEBYTECODE="1", RACE_SCALE=str(scale))
+    env.update(DEVICES[args.device] | settings, PYTHONDONTWRITEBYTECODE="1", RACE_SCALE=str(args.scale))
     try:
         done = subprocess.run(
-            [*command, HERE / "lap.py", module, workload, str(seconds), str(time.time())],
+            [*command, HERE / "lap.py", module, workload, str(args.seconds), str(time.time())],
             text=True,
             timeout=300,
             capture_output=True,
@@ -80,6 +94,8 @@ def main() -> int:
     parser.add_argument("--at-least", type=float, default=0.0, help="fail if the geometric mean lead is lower")
     parser.add_argument("--each-at-least", type=float, default=0.0, help="fail if any workload's lead is lower")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies batch sizes; loop and latent have none")
+    parser.add_argument("--device", choices=list(DEVICES), default="cpu")
+    parser.add_argument("--peer-python", help="one Python that has all the peers, in place of those in $PEERS")
     parser.add_argument("--json", type=Path, help="also append every lap to this file")
     args = parser.parse_args()
     unit, factor = {"step": ("us", 1e6), "first": ("ms", 1e3), "memory": ("MB", 1)}[args.metric]
@@ -87,7 +103,7 @@ def main() -> int:
     print(f"{args.metric + ', ' + unit:12}" + "".join(f"{e:>14}" for e in [*args.engines, "lead"]))
     leads, faults = [], 0
     for workload in args.workloads:
-        laps = [(e, lap(e, workload, args.seconds, args.scale)) for _ in range(args.rounds) for e in args.engines]
+        laps = [(e, lap(e, workload, args)) for _ in range(args.rounds) for e in args.engines]
         finished = [(e, result) for e, result in laps if result]
         faults += len(laps) - len(finished)
         best: dict[str, float] = {}

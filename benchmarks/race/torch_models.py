@@ -7,6 +7,9 @@ import torch.nn.functional as F
 
 import inputs
 
+DEVICE = os.environ.get("RACE_DEVICE", "cpu")
+feed = torch.from_numpy if DEVICE == "cpu" else lambda array: torch.from_numpy(array).to(DEVICE)
+
 
 def dense(x, w):
     kernel = next(w)
@@ -69,8 +72,8 @@ def lstm(w, tokens, targets):
     kernel = torch.cat([i, f, j, o])
     i, j, f, o = bias.chunk(4)
     bias = torch.cat([i, f + 1, j, o])
-    start = torch.zeros(1, len(tokens), 128)
-    cell = [kernel[:, :64].contiguous(), kernel[:, 64:].contiguous(), bias, torch.zeros(512)]
+    start = torch.zeros(1, len(tokens), 128, device=DEVICE)
+    cell = [kernel[:, :64].contiguous(), kernel[:, 64:].contiguous(), bias, torch.zeros(512, device=DEVICE)]
     outputs = torch.lstm(steps, (start, start), cell, True, 1, 0.0, True, False, False)[0]
     return F.cross_entropy(dense(outputs.flatten(0, 1), w), targets.T.flatten())
 
@@ -116,7 +119,7 @@ def dcgan(w, noise, real):
 
 
 def parameter(array):
-    x = torch.tensor(array)
+    x = torch.tensor(array, device=DEVICE)
     return x.permute(3, 2, 0, 1).contiguous(memory_format=torch.channels_last) if x.ndim == 4 else x
 
 
@@ -133,7 +136,7 @@ def prepare(name):
     if os.environ.get("RACE_COMPILE") and name not in ("loop", "pinn", "embedding", "dcgan"):
         forward = torch.compile(forward)
     if name in ("policy", "loop"):
-        return lambda: forward(*map(torch.from_numpy, batch)).item()
+        return lambda: forward(*map(feed, batch)).item()
     for x in weights:
         x.requires_grad_()
     rate = {"latent": 1e-4, "embedding": 0.01}.get(name)
@@ -141,7 +144,7 @@ def prepare(name):
 
     def run():
         optimizer.zero_grad()
-        loss = forward(*map(torch.from_numpy, batch))
+        loss = forward(*map(feed, batch))
         if name == "dcgan":
             generator_loss, loss = loss
             generator_loss.backward(inputs=weights[:7], retain_graph=True)

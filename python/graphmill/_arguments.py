@@ -16,6 +16,8 @@ Python's own options, such as -u or -W, go before the script."""
 _RUN_EPILOG = """\
 environment:
   GRAPHMILL_CHECK_NUMERICS=1      does what --check-numerics does
+  GRAPHMILL_DEVICE=gpu            does what --device gpu does
+  GRAPHMILL_TF32=1                does what --tf32 does
   GRAPHMILL_INSTRUCTION_SET=AVX2  uses these vector instructions, not the processor's best
   GRAPHMILL_TRACEBACK=full        also shows graphmill's own frames in a traceback"""
 
@@ -49,6 +51,8 @@ def parse_arguments(arguments: list[str], program: list[str]) -> argparse.Namesp
         epilog=_RUN_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    run.add_argument("--device", choices=["cpu", "gpu"], help="where sessions run (default: cpu)")
+    run.add_argument("--tf32", action="store_true", help="let a GPU round the float32 inputs of products to 10 bits")
     run.add_argument("--strict", action="store_true", help="make each graphmill.TrapWarning an error")
     run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
     run.add_argument("--python2", action="store_true", help="treat the program's own files as Python 2")

@@ -7,7 +7,10 @@ import sys
 
 import graphmill
 
-_RUN_OPTIONS_WITH_A_VALUE = ("--trace",)
+_RUN_OPTIONS_WITH_A_VALUE = (
+    "--device",
+    "--trace",
+)
 
 
 def _split_off_program(words: list[str]) -> tuple[list[str], list[str]]:
@@ -27,6 +30,14 @@ def _become_python(program: list[str], language: str = "python3") -> None:
     os.execv(sys.executable, [sys.executable, *program])
 
 
+def _choose_device(device: str) -> None:
+    from graphmill._gpus import reason_for_none
+
+    if device == "gpu" and (reason := reason_for_none()):
+        sys.exit(f"graphmill: {reason}\nWithout --device gpu, the program runs on the CPU.")
+    os.environ["GRAPHMILL_DEVICE"] = device
+
+
 def _obey(arguments: list[str], program: list[str]) -> None:
     from graphmill._arguments import parse_arguments
     from graphmill._profiling.program import REQUEST
@@ -44,6 +55,10 @@ def _obey(arguments: list[str], program: list[str]) -> None:
         from graphmill._inspection.command import inspect
 
         sys.exit(inspect(options.path, options.json))
+    if options.device:
+        _choose_device(options.device)
+    if options.tf32:
+        os.environ["GRAPHMILL_TF32"] = "1"
     if options.strict:
         os.environ["GRAPHMILL_STRICT"] = "1"
     if options.no_optimize:

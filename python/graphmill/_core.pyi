@@ -73,11 +73,33 @@ class Profile:
     @staticmethod
     def now() -> int: ...
 
+class GpuInfo:
+    ordinal: int
+    name: str
+    capability: int
+    memory_bytes: int
+
+class Gpu:
+    @staticmethod
+    def open(ordinal: int, /) -> Gpu: ...
+    def allow_tf32(self, is_allowed: bool, /) -> None: ...
+    def counters(self) -> dict[str, int]: ...
+
+def list_gpus() -> list[GpuInfo]: ...
+def set_gpu_library_folders(folders: list[str], /) -> None: ...
+
+class SessionOptions:
+    threads: int
+    optimize: bool
+    check_numerics: bool
+    profile: Profile | None
+    logs_placement: bool
+    allows_soft_placement: bool
+    def use_gpu(self, gpu: Gpu, /) -> None: ...
+
 class Session:
     looks_for_traps: bool
-    def __init__(
-        self, graph: Graph, threads: int, optimize: bool, check_numerics: bool, profile: Profile | None
-    ) -> None: ...
+    def __init__(self, graph: Graph, options: SessionOptions) -> None: ...
     def run(
         self, graph: object, fetches: object, feed_dict: object, timeout_ms: int, run_profile: Profile | None
     ) -> Any: ...

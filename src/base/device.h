@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+
+#include "base/dtype.h"
 
 namespace graphmill {
 
@@ -17,6 +20,10 @@ class Device {
   virtual void upload(void* to, const void* from_host, size_t bytes) = 0;
   virtual void download(void* to_host, const void* from, size_t bytes) = 0;
   virtual void copy(void* to, const void* from, size_t bytes) = 0;
+
+  virtual void add(DType dtype, void* sums, const void* terms, int64_t count) = 0;
+  // Until all that was asked for is done.
+  virtual void wait() = 0;
 };
 
 }  // namespace graphmill

@@ -6,28 +6,10 @@
 #include "base/parallel.h"
 #include "compile/access.h"
 #include "kernels/cpu/keeping_kernel.h"
+#include "kernels/kernel_maker.h"
 
 namespace graphmill::compile {
 namespace {
-
-std::string list_kernels(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory) {
-  std::string listing = to_string(program);
-  for (const Group& group : groups) {
-    listing += "kernel";
-    for (int member : group) {
-      listing += text(" ", primitive_name(program.instructions[member].primitive), "%", member);
-      listing += memory.homes[member].kind == Home::Kind::kInput ? "(in place)" : "";
-    }
-    listing += '\n';
-    if (const auto* batches = program.instructions[group[0]].as<ir::MicroBatches>()) {
-      std::string body;
-      ComputeScope one_thread(1);
-      generate_code(batches->plan->bodies[0], /*optimize=*/true, &body);
-      listing += text("micro-batch\n", body, "end of micro-batch\n");
-    }
-  }
-  return listing + text("arena ", memory.arena_bytes, " bytes\n");
-}
 
 // A kernel of a few microseconds gains from a second core only if its data is there already. Unless some kernel is
 // long enough to settle where the data lies, every one would wait for the other core's cache.
@@ -92,6 +74,25 @@ void Code::call_kernels(cpu::Arguments arguments, FunctionRef<void()> may_stop) 
   }
 }
 
+std::string list_kernels(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory) {
+  std::string listing = to_string(program);
+  for (const Group& group : groups) {
+    listing += "kernel";
+    for (int member : group) {
+      listing += text(" ", primitive_name(program.instructions[member].primitive), "%", member);
+      listing += memory.homes[member].kind == Home::Kind::kInput ? "(in place)" : "";
+    }
+    listing += '\n';
+    if (const auto* batches = program.instructions[group[0]].as<ir::MicroBatches>()) {
+      std::string body;
+      ComputeScope one_thread(1);
+      generate_code(batches->plan->bodies[0], /*optimize=*/true, &body);
+      listing += text("micro-batch\n", body, "end of micro-batch\n");
+    }
+  }
+  return listing + text("arena ", memory.arena_bytes, " bytes\n");
+}
+
 Code generate_code(const ir::Program& program, bool optimize, std::string* listing) {
   std::vector<Group> groups = optimize ? fuse(program) : leave_unfused(program);
   RowRuns runs = optimize ? join_row_runs(program, groups) : RowRuns();
@@ -100,10 +101,10 @@ Code generate_code(const ir::Program& program, bool optimize, std::string* listi
     *listing = list_kernels(program, groups, memory);
   }
   if (!is_quicker_on_one_thread(program, groups)) {
-    return emit(program, groups, runs, memory);
+    return emit(program, groups, runs, memory, cpu::kernel_maker());
   }
   ComputeScope one_thread(1);
-  Code code = emit(program, groups, runs, memory);
+  Code code = emit(program, groups, runs, memory, cpu::kernel_maker());
   code.is_kept_on_one_thread = true;
   return code;
 }

@@ -10,9 +10,16 @@
 #include "compile/memory.h"
 #include "kernels/cpu/kernel.h"
 
-namespace graphmill::cpu {
+namespace graphmill {
+class KernelMaker;
+namespace cpu {
 class RepeatedMap;
 }
+namespace cuda {
+class Gpu;
+class Sequence;
+}  // namespace cuda
+}  // namespace graphmill
 
 namespace graphmill::compile {
 
@@ -43,6 +50,13 @@ struct Result {
   DType dtype = DType::kInvalid;
   Dims dims;
   bool is_in_place = false;  // It overwrote its input.
+};
+
+// For the message when memory runs out.
+struct HeldTensor {
+  int origin;
+  DType dtype;
+  Dims dims;
 };
 
 struct Code {
@@ -76,11 +90,19 @@ struct Code {
   std::vector<size_t> kept_offsets;  // and where each one's part starts.
   bool has_micro_batches = false;
   bool is_kept_on_one_thread = false;  // Though some of its kernels would take more if they could.
+
+  // Only on a GPU.
+  std::shared_ptr<cuda::Sequence> sequence;
+  size_t scratch_offset = 0;  // The kernels' scratch memory is the end of the arena.
+  std::vector<HeldTensor> largest;
 };
 
-Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory);
+Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory,
+          KernelMaker& maker);
+std::string list_kernels(const ir::Program& program, const std::vector<Group>& groups, const MemoryPlan& memory);
 
 // Fuses a legal program, plans its memory and emits it. A `listing`, if asked for, shows the program and its kernels.
 Code generate_code(const ir::Program& program, bool optimize, std::string* listing = nullptr);
+Code generate_gpu_code(ir::Program program, bool optimize, cuda::Gpu& gpu, std::string* listing);
 
 }  // namespace graphmill::compile

@@ -1,4 +1,4 @@
-// Makes the CPU's kernels for the groups of a program.
+// Makes the kernels for the groups of a program. Epilogues, row runs, micro-batches and what loops keep are the CPU's.
 #include <algorithm>
 #include <span>
 #include <unordered_map>
@@ -10,8 +10,8 @@
 #include "kernels/cpu/conv/kernels.h"
 #include "kernels/cpu/fused/repeated_map.h"
 #include "kernels/cpu/keeping_kernel.h"
-#include "kernels/cpu/kernel_of.h"
 #include "kernels/cpu/row_blocks.h"
+#include "kernels/kernel_maker.h"
 
 namespace graphmill::compile {
 namespace {
@@ -26,7 +26,8 @@ ir::Layout without_offset(ir::Layout layout) {
 
 class Emitter {
  public:
-  Emitter(const ir::Program& program, const MemoryPlan& memory) : program_(program), memory_(memory) {}
+  Emitter(const ir::Program& program, const MemoryPlan& memory, KernelMaker& maker)
+      : program_(program), memory_(memory), maker_(maker) {}
 
   Code emit(const std::vector<Group>& groups, const RowRuns& runs) {
     code_.arena_bytes = memory_.arena_bytes;
@@ -34,10 +35,11 @@ class Emitter {
     for (const Group& group : groups) {
       origin_ = at(group[0]).origin;
       size_t first_call = code_.calls.size();
+      bool writes_state =
+          std::ranges::any_of(group, [this](int member) { return memory_.homes[member].kind == Home::Kind::kInput; });
       // Once a variable has changed, the rest of the step should follow.
-      has_written_ = has_written_ || std::any_of(group.begin(), group.end(), [this](int member) {
-                       return memory_.homes[member].kind == Home::Kind::kInput;
-                     });
+      has_written_ = has_written_ || writes_state;
+      maker_.begin(origin_, writes_state);
       if (auto run = runs.by_first_member.find(group[0]); run != runs.by_first_member.end()) {
         emit_row_run(run->second);
       } else {
@@ -114,7 +116,7 @@ class Emitter {
   }
 
   void copy(int value, const ir::Layout& window, Address destination) {
-    call_at(cpu::make_copy(width_of(value), without_offset(layout_of(program_, value)), without_offset(window)),
+    call_at(maker_.copy(width_of(value), without_offset(layout_of(program_, value)), without_offset(window)),
             {address_of(value), destination});
   }
 
@@ -123,7 +125,7 @@ class Emitter {
     const ir::Instruction& first = at(id);
     if (is_fusable(first)) {
       FusedCall fused = build_fused(program_, group, memory_);
-      call(cpu::make_fused(fused.program), fused.arguments);
+      call(maker_.fused(fused.program), fused.arguments);
       if (program_.repeats) {
         code_.calls.back().map = std::make_shared<const ir::FusedProgram>(std::move(fused.program));
         code_.calls.back().repeated_map = cpu::RepeatedMap::of(code_.calls.back().map);
@@ -198,7 +200,9 @@ class Emitter {
       arguments.insert(arguments.end(), fused.arguments.begin(), fused.arguments.end());
     }
     if (const auto* convolution = product.as<ir::Convolution>()) {
-      call(cpu::make_convolution(*convolution, product.dtype, std::move(epilogue)), arguments);
+      call(epilogue ? cpu::make_convolution(*convolution, product.dtype, std::move(epilogue))
+                    : maker_.convolution(*convolution, product.dtype),
+           arguments);
       return;
     }
     ir::Layout a = without_offset(layout_of(program_, arguments[0]));
@@ -209,7 +213,8 @@ class Emitter {
       return;
     }
     if (!is_invariant(program_, arguments[1])) {
-      call(cpu::make_matmul(product.dtype, a, b, std::move(epilogue)), arguments);
+      call(epilogue ? cpu::make_matmul(product.dtype, a, b, std::move(epilogue)) : maker_.matmul(product.dtype, a, b),
+           arguments);
       return;
     }
     auto [kernel, kept_bytes] = cpu::make_matmul_keeping_b(product.dtype, a, b, std::move(epilogue));
@@ -225,29 +230,31 @@ class Emitter {
   cpu::Indices indices_of(int value) const { return {at(value).dtype, at(value).dims}; }
 
   void emit_one(const ir::Iota& /*iota*/, int id, Operands /*x*/) {
-    call(cpu::make_iota(at(id).dtype, at(id).size()), {id});
+    call(maker_.iota(at(id).dtype, at(id).size()), {id});
   }
-  void emit_one(const ir::Philox& philox, int id, Operands /*x*/) {
-    call(cpu::make_philox(philox, at(id).size()), {id});
-  }
+  void emit_one(const ir::Philox& philox, int id, Operands /*x*/) { call(maker_.philox(philox, at(id).size()), {id}); }
   void emit_one(const ir::ArgReduce& reduce, int id, Operands x) {
-    call(cpu::make_arg_reduce(reduce, at(x[0]).dtype), {x[0], id});
+    call(maker_.arg_reduce(reduce, at(x[0]).dtype), {x[0], id});
   }
-  void emit_one(const ir::Scan& scan, int id, Operands x) { call(cpu::make_scan(scan, at(id).dtype), {x[0], id}); }
-  void emit_one(const ir::Sort& sort, int id, Operands x) { call(cpu::make_sort(sort, at(x[0]).dtype), {x[0], id}); }
+  void emit_one(const ir::Scan& scan, int id, Operands x) { call(maker_.scan(scan, at(id).dtype), {x[0], id}); }
+  void emit_one(const ir::Sort& sort, int id, Operands x) { call(maker_.sort(sort, at(x[0]).dtype), {x[0], id}); }
   void emit_one(const ir::WindowReduce& reduce, int id, Operands x) {
     std::vector<int> arguments = x;
     arguments.push_back(id);
-    call(cpu::make_window_reduce(reduce, at(x[0]).dtype), arguments);
+    call(maker_.window_reduce(reduce, at(x[0]).dtype), arguments);
   }
   void emit_one(const ir::Gather& gather, int id, Operands x) {
-    call(cpu::make_gather(gather, width_of(id), indices_of(x[1])), {x[0], x[1], id});
+    call(maker_.gather(gather, width_of(id), indices_of(x[1])), {x[0], x[1], id});
   }
   void emit_one(const ir::Scatter& scatter, int id, Operands x) {
-    call(cpu::make_scatter(scatter, at(id).dtype, indices_of(x[1])), {x[1], x[2], id});
+    call(maker_.scatter(scatter, at(id).dtype, indices_of(x[1])), {x[1], x[2], id});
   }
   void emit_one(const ir::Check& check, int /*id*/, Operands x) {
-    call(check.own_test ? cpu::kernel_of(check.own_test) : cpu::make_check(check, at(x[1]).dtype, at(x[1]).dims), x);
+    std::vector<size_t> sizes;
+    for (int operand : x) {
+      sizes.push_back(byte_count(at(operand).dtype, at(operand).dims));
+    }
+    call(check.own_test ? maker_.own_test(check, sizes) : maker_.check(check, at(x[1]).dtype, at(x[1]).dims), x);
   }
   void emit_one(const ir::Assemble& assemble, int id, Operands x) {
     for (size_t i = 0; i < assemble.windows.size(); ++i) {
@@ -290,6 +297,7 @@ class Emitter {
 
   const ir::Program& program_;
   const MemoryPlan& memory_;
+  KernelMaker& maker_;
   Code code_;
   int origin_ = kNoOrigin;
   bool has_written_ = false;
@@ -299,8 +307,9 @@ class Emitter {
 
 }  // namespace
 
-Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory) {
-  return Emitter(program, memory).emit(groups, runs);
+Code emit(const ir::Program& program, const std::vector<Group>& groups, const RowRuns& runs, const MemoryPlan& memory,
+          KernelMaker& maker) {
+  return Emitter(program, memory, maker).emit(groups, runs);
 }
 
 }  // namespace graphmill::compile

@@ -4,10 +4,11 @@
 
 #include "base/parallel.h"
 #include "compile/passes.h"
+#include "kernels/cuda/sequence.h"
 
 namespace graphmill::compile {
 
-Executable::Executable(ir::Program program, bool optimize, std::string* listing) {
+Executable::Executable(ir::Program program, bool optimize, Device* device, std::string* listing) : device_(device) {
   remove_dead_code(program);
   if (optimize) {
     simplify(program);
@@ -15,27 +16,38 @@ Executable::Executable(ir::Program program, bool optimize, std::string* listing)
   legalize(program);
   if (optimize) {
     recompute_cheap_maps(program);
+  }
+  if (optimize && device == nullptr) {
     form_micro_batches(program, thread_count());
   }
   delay_writes(program);
-  code_ = generate_code(program, optimize, listing);
+  std::vector<bool> is_touched(program.input_count);
+  code_ = device == nullptr ? generate_code(program, optimize, listing)
+                            : generate_gpu_code(std::move(program), optimize, cuda::Gpu::of(*device), listing);
+  for (const Address& address : code_.addresses) {
+    if (address.kind == Home::Kind::kInput && !is_touched[address.index]) {
+      is_touched[address.index] = true;
+      touched_inputs_.push_back(address.index);
+    }
+  }
 }
 
-std::byte* Workspace::arena_of(size_t bytes) {
-  if (arena.size() < bytes) {
-    arena = Buffer();  // The old one goes first, so that both are never held at once.
-    arena = Buffer(bytes);
+std::byte* Workspace::arena_of(size_t bytes, Device* device) {
+  Buffer& buffer = device == nullptr ? arena : device_arena;
+  if (buffer.size() < bytes) {
+    buffer = Buffer();  // The old one goes first, so that both are never held at once.
+    buffer = Buffer(bytes, device);
   }
-  return arena.data();
+  return buffer.data();
 }
 
 void Executable::prepare_outputs(Outputs outputs) const {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Result& result = code_.results[i];
     Tensor& output = *outputs[i];
-    if (result.kind == Result::Kind::kFresh &&
-        !(output && output.is_exclusive() && output.dims() == result.dims && !is_boxed(result.dtype))) {
-      output = Tensor(result.dtype, result.dims);
+    if (result.kind == Result::Kind::kFresh && !(output && output.is_exclusive() && output.dims() == result.dims &&
+                                                 output.device() == device_ && !is_boxed(result.dtype))) {
+      output = Tensor(result.dtype, result.dims, device_);
     }
   }
 }
@@ -78,12 +90,21 @@ void Executable::finish_outputs(Inputs inputs, Outputs outputs) const {
   }
 }
 
+void Executable::launch(Workspace& workspace) const {
+  if (code_.calls.empty()) {
+    return;
+  }
+  std::span arguments(workspace.arguments.data(), code_.addresses.size());
+  code_.sequence->run(arguments, workspace.device_arena.data() + code_.scratch_offset,
+                      KernelTimer::current() != nullptr, [&] { call_kernels(arguments.data(), [] {}); });
+}
+
 void Executable::run(Inputs inputs, Outputs outputs, Workspace& workspace, Buffer& kept,
                      FunctionRef<void()> may_stop) const {
   prepare_outputs(outputs);
-  bind(inputs, outputs, workspace.arena_of(code_.arena_bytes), kept, workspace.arguments);
+  bind(inputs, outputs, workspace.arena_of(code_.arena_bytes, device_), kept, workspace.arguments);
   try {
-    call_kernels(workspace.arguments.data(), may_stop);
+    device_ == nullptr ? call_kernels(workspace.arguments.data(), may_stop) : launch(workspace);
   } catch (...) {
     // Boxes that kernels have written so far were never retained, so they must not be released.
     for (size_t i = 0; i < outputs.size(); ++i) {

@@ -12,9 +12,10 @@ namespace graphmill::compile {
 
 // The memory that one thread needs to run executables, kept from run to run.
 struct Workspace {
-  std::byte* arena_of(size_t bytes);
+  std::byte* arena_of(size_t bytes, Device* device = nullptr);
 
   Buffer arena;
+  Buffer device_arena;
   std::vector<void*> arguments;
 };
 
@@ -24,8 +25,9 @@ class Executable {
   using Outputs = std::span<Tensor* const>;
 
   // A `listing`, if asked for, shows the program and its kernels.
-  Executable(ir::Program program, bool optimize, std::string* listing = nullptr);
+  Executable(ir::Program program, bool optimize, Device* device = nullptr, std::string* listing = nullptr);
 
+  // The inputs that it touches must be on its device, where it also makes its outputs.
   // An output that arrives holding an exclusive tensor of the right shape is reused. One that overwrites an input is
   // left empty. A kernel's Error has its origin set. `may_stop` is called before each long kernel.
   // `kept` starts empty, and must be emptied again before an invariant input changes.
@@ -37,6 +39,10 @@ class Executable {
     code_.call_kernels(arguments, may_stop);
   }
 
+  Device* device() const { return device_; }
+  // Those whose elements its kernels read or write.
+  const std::vector<size_t>& touched_inputs() const { return touched_inputs_; }
+  const std::vector<HeldTensor>& largest() const { return code_.largest; }
   const std::vector<Result>& results() const { return code_.results; }
   const std::vector<Call>& calls() const { return code_.calls; }
   bool has_micro_batches() const { return code_.has_micro_batches; }
@@ -45,9 +51,12 @@ class Executable {
 
  private:
   void prepare_outputs(Outputs outputs) const;
+  void launch(Workspace& workspace) const;
   void finish_outputs(Inputs inputs, Outputs outputs) const;
 
+  Device* device_;
   Code code_;
+  std::vector<size_t> touched_inputs_;
 };
 
 }  // namespace graphmill::compile

@@ -17,8 +17,11 @@ constexpr int kNowhere = -1;
 
 class Fuser {
  public:
-  explicit Fuser(const ir::Program& program)
-      : program_(program), places_(program.instructions.size(), kNowhere), groups_(program.instructions.size()) {}
+  Fuser(const ir::Program& program, FusingRules rules)
+      : program_(program),
+        rules_(rules),
+        places_(program.instructions.size(), kNowhere),
+        groups_(program.instructions.size()) {}
 
   std::vector<Group> run() {
     sink_maps();
@@ -137,6 +140,7 @@ class Fuser {
 
   bool reductions_agree(const Group& a, const Group& b) const {
     int64_t outer = 1;
+    const ir::Reduce* previous = nullptr;
     for (const Group* group : {&a, &b}) {
       for (int member : *group) {
         const auto* reduce = at(member).as<ir::Reduce>();
@@ -146,7 +150,11 @@ class Fuser {
         if (takes_epilogue(at(a[0])) || (outer > 1 && reduce->split.outer > 1 && reduce->split.outer != outer)) {
           return false;
         }
+        if (!rules_.mixes_splits && previous != nullptr && previous->split != reduce->split) {
+          return false;
+        }
         outer = std::max(outer, reduce->split.outer);
+        previous = reduce;
       }
     }
     return true;
@@ -159,7 +167,7 @@ class Fuser {
     }
     Group& host = groups_[barrier.place];
     Group& guest = groups_[place];
-    bool takes_maps = is_fusable(at(host[0])) || takes_epilogue(at(host[0]));
+    bool takes_maps = is_fusable(at(host[0])) || (rules_.has_epilogues && takes_epilogue(at(host[0])));
     if (!takes_maps || host.size() + guest.size() > kLargestGroup || !reductions_agree(host, guest)) {
       return;
     }
@@ -176,6 +184,7 @@ class Fuser {
   };
 
   const ir::Program& program_;
+  FusingRules rules_;
   std::vector<int> places_;    // By instruction.
   std::vector<Group> groups_;  // By place.
   // By instruction: whether it is the first to write a variable's buffer, and who reads the old value.
@@ -186,7 +195,7 @@ class Fuser {
 
 }  // namespace
 
-std::vector<Group> fuse(const ir::Program& program) { return Fuser(program).run(); }
+std::vector<Group> fuse(const ir::Program& program, FusingRules rules) { return Fuser(program, rules).run(); }
 
 std::vector<Group> leave_unfused(const ir::Program& program) {
   std::vector<Group> groups;

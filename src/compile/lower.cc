@@ -102,7 +102,7 @@ class SegmentLowerer final : public LowerContext {
         program_.invariant_inputs.push_back(static_cast<int>(i));
       }
       if (tensor && input.is_keyed) {
-        value = builder_.constant(tensor.clone());
+        value = builder_.constant(tensor.copied_to(nullptr));
       }
       Binding binding{tensor ? value : ir::Value(),
                       input.is_variable ? plan_.variables[input.index] : plan_.snapshot_sources[input.index]};

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "compile/carry_in_place.h"
+#include "compile/placement.h"
 #include "compile/schedule.h"
 #include "graph/flow_context.h"
 #include "graph/op_def.h"
@@ -177,7 +178,10 @@ class Planner {
 
   Segment segment_of(const Stage& stage) {
     const Task& first = graph_.tasks[stage[0]];
-    Segment segment{.id = plan_.segment_count++, .repeats = first.frame != 0 && !first.is_invariant};
+    Segment segment{.id = plan_.segment_count++,
+                    .repeats = first.frame != 0 && !first.is_invariant,
+                    .is_on_device = first.is_on_device};
+    plan_.uses_device = plan_.uses_device || segment.is_on_device;
     std::unordered_set<int> keyed = keyed_operands(stage);
     std::unordered_map<int, size_t> positions;
     for_each_outside_operand(stage, [&](const Operand& operand) {
@@ -232,11 +236,14 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Signature& signature) {
+Plan make_plan(const Signature& signature, Placement placement) {
   std::vector<const Node*> nodes = prune(signature);
   TaskGraph graph = raise_regions(signature, nodes);
   drop_unused_work(graph);
   order_state(graph);
+  if (placement.has_device) {
+    place_tasks(graph, placement.is_soft);
+  }
   Plan plan = Planner(std::move(graph), static_cast<int>(signature.feeds.size())).plan();
   plan.nodes = std::move(nodes);
   return plan;

@@ -33,6 +33,7 @@ struct Segment {
   std::vector<SegmentOutput> outputs;
   // It runs on every iteration of a loop. Its outputs then own their elements, so that they can stay where they are.
   bool repeats = false;
+  bool is_on_device = false;
 };
 
 struct HostCall {
@@ -79,8 +80,14 @@ struct Plan {
   // By slot: the variable that it is a snapshot of, if any, for the message when that has no value.
   std::vector<const Node*> snapshot_sources;
   std::vector<const Node*> nodes;  // All that the signature needs, in order of creation.
+  bool uses_device = false;
 };
 
-Plan make_plan(const Signature& signature);
+struct Placement {
+  bool has_device = false;
+  bool is_soft = true;  // An op that asks for a GPU which is not there runs on the one that is.
+};
+
+Plan make_plan(const Signature& signature, Placement placement);
 
 }  // namespace graphmill::compile

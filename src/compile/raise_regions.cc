@@ -143,6 +143,7 @@ class Raiser {
     int task = add_task(TaskKind::kMove, from.node, context);
     graph_.tasks[task].operands = {source_of(from)};
     graph_.tasks[task].results = {value};
+    graph_.tasks[task].moved_output = from.index;
     wait_for(from, task);
     return task;
   }

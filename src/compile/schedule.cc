@@ -10,6 +10,15 @@
 namespace graphmill::compile {
 namespace {
 
+// What the tasks of one segment have in common.
+struct SegmentKind {
+  const FlowContext* context;
+  bool is_invariant;
+  bool is_on_device;
+
+  auto operator<=>(const SegmentKind& other) const = default;
+};
+
 class Scheduler {
  public:
   explicit Scheduler(TaskGraph& graph)
@@ -62,7 +71,7 @@ class Scheduler {
       alone_.push(id);
     } else {
       // A snapshot goes first, so that its readers keep their order of creation.
-      lowered_[{task.context, task.is_invariant}].push(task.superseded_by == kNone ? id : ~id);
+      lowered_[{task.context, task.is_invariant, task.is_on_device}].push(task.superseded_by == kNone ? id : ~id);
     }
   }
 
@@ -81,9 +90,13 @@ class Scheduler {
     drain_passive();
   }
 
+  // The host goes first, so that the device's work, which may need its results, stays in one piece.
   Stage take_segment() {
     auto by_first_task = [](const auto& a, const auto& b) {
-      return std::pair(!a.first.second, a.second.top()) < std::pair(!b.first.second, b.second.top());
+      auto rank = [](const auto& entry) {
+        return std::tuple(!entry.first.is_invariant, entry.first.is_on_device, entry.second.top());
+      };
+      return rank(a) < rank(b);
     };
     auto entry = std::min_element(lowered_.begin(), lowered_.end(), by_first_task);
     Stage stage;
@@ -139,7 +152,7 @@ class Scheduler {
   }
 
   bool has_invariant_work() const {
-    return std::any_of(lowered_.begin(), lowered_.end(), [](const auto& entry) { return entry.first.second; });
+    return std::any_of(lowered_.begin(), lowered_.end(), [](const auto& entry) { return entry.first.is_invariant; });
   }
 
   // Lowered work goes before host kernels, so that as little as possible meets the shapes that those make. Reading a
@@ -223,7 +236,8 @@ class Scheduler {
               .operands = graph_.tasks[original].operands,
               .results = {graph_.add_value(static_cast<int>(graph_.tasks.size()))},
               .frame = place.frame,
-              .is_invariant = place.is_invariant};
+              .is_invariant = place.is_invariant,
+              .is_on_device = place.is_on_device};
     schedule_.is_foldable.push_back(schedule_.is_foldable[original]);
     return graph_.add_task(std::move(copy));
   }
@@ -237,7 +251,7 @@ class Scheduler {
   std::vector<int> passive_;
   TaskQueue eager_;
   TaskQueue alone_;
-  std::map<std::pair<const FlowContext*, bool>, TaskQueue> lowered_;  // By context and invariance.
+  std::map<SegmentKind, TaskQueue> lowered_;
 };
 
 }  // namespace

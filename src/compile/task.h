@@ -50,6 +50,8 @@ struct Task {
   bool reads_final_state = false;
   bool is_demanded = false;   // It is a target or a control input, so its result counts as used.
   bool is_invariant = false;  // It gives the same in every iteration of its loop, so only the first runs it.
+  bool is_on_device = false;
+  int moved_output = 0;  // Of a move: which of its node's outputs it names.
   CallPart part = CallPart::kWhole;
   int superseded_by = kNone;  // Of a snapshot: the write that must wait for it.
 };

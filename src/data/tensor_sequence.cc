@@ -3,23 +3,32 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/device.h"
+
 namespace graphmill::data {
 namespace {
 
 // Pages that are never written cost nothing, but the system refuses a request that is far beyond its memory.
 constexpr int64_t kMostBytesOnTrust = int64_t{2} << 30;
+constexpr int64_t kMostDeviceBytesOnTrust = int64_t{256} << 20;  // There they do cost.
 
-Tensor copy_of(const TensorSequence::Element& element) {
-  Tensor copy(element.holder.dtype(), element.dims);
+Tensor copy_of(const TensorSequence::Element& element, Device* device) {
+  Tensor copy(element.holder.dtype(), element.dims, device);
   copy.copy_from(0, element.holder, element.offset, element.size);
   return copy;
+}
+
+Tensor copy_of(const TensorSequence::Element& element) { return copy_of(element, element.holder.device()); }
+
+void* start_of(const TensorSequence::Element& element) {
+  return static_cast<std::byte*>(element.holder.data()) + element.offset * dtype_size(element.holder.dtype());
 }
 
 template <class Number>
 void add_numbers(const TensorSequence::Element& sum, const TensorSequence::Element& term) {
   int64_t parts = is_complex(sum.holder.dtype()) ? 2 : 1;
-  auto* sums = static_cast<Number*>(sum.holder.data()) + parts * sum.offset;
-  const auto* terms = static_cast<const Number*>(term.holder.data()) + parts * term.offset;
+  auto* sums = static_cast<Number*>(start_of(sum));
+  const auto* terms = static_cast<const Number*>(start_of(term));
   for (int64_t i = 0; i < parts * sum.size; ++i) {
     sums[i] += terms[i];
   }
@@ -29,7 +38,15 @@ void add_numbers(const TensorSequence::Element& sum, const TensorSequence::Eleme
 
 void add_into(const TensorSequence::Element& sum, const TensorSequence::Element& term) {
   DType dtype = sum.holder.dtype();
-  if (real_dtype(dtype) == DType::kFloat32) {
+  Device* device = sum.holder.device();
+  if (sum.size == 0) {
+    return;
+  }
+  if (term.holder.device() != device) {
+    add_into(sum, {copy_of(term, device), 0, term.dims, term.size});
+  } else if (device != nullptr) {
+    device->add(dtype, start_of(sum), start_of(term), sum.size);
+  } else if (real_dtype(dtype) == DType::kFloat32) {
     add_numbers<float>(sum, term);
   } else if (real_dtype(dtype) == DType::kFloat64) {
     add_numbers<double>(sum, term);
@@ -50,14 +67,15 @@ TensorSequence::Element TensorSequence::at(int64_t index) const {
   return {own, 0, own.dims(), own.size()};
 }
 
-void TensorSequence::reserve(int64_t count) {
+void TensorSequence::reserve(int64_t count, Device* device) {
   int64_t capacity = rows_ ? rows_.dims()[0] : 0;
   if (count <= capacity) {
     return;
   }
   int64_t row_bytes = std::max<int64_t>(row_size_ * static_cast<int64_t>(dtype_size(dtype_)), 1);
-  int64_t trusted = std::min(expected_count_, kMostBytesOnTrust / row_bytes);
-  Tensor grown(dtype_, {std::max({count, 2 * capacity, trusted}), row_size_});
+  int64_t trusted =
+      std::min(expected_count_, (device != nullptr ? kMostDeviceBytesOnTrust : kMostBytesOnTrust) / row_bytes);
+  Tensor grown(dtype_, {std::max({count, 2 * capacity, trusted}), row_size_}, device);
   if (rows_) {
     grown.copy_from(0, rows_, 0, rows_.size());
   }
@@ -83,7 +101,7 @@ void TensorSequence::set(int64_t index, const Element& value) {
     separate();
   }
   if (is_uniform()) {
-    reserve(index + 1);
+    reserve(index + 1, rows_ ? rows_.device() : value.holder.device());
     rows_.copy_from(index * row_size_, value.holder, value.offset, value.size);
   } else {
     separate_.resize(std::max<size_t>(separate_.size(), index + 1));
@@ -98,7 +116,7 @@ void TensorSequence::set(int64_t index, const Element& value) {
 }
 
 Tensor TensorSequence::share_first(int64_t count, Dims dims) const {
-  if (!is_uniform() || !rows_ || count * row_size_ != element_count(dims)) {
+  if (!is_uniform() || !rows_ || rows_.device() != nullptr || count * row_size_ != element_count(dims)) {
     return {};
   }
   return Tensor::borrowing(dtype_, std::move(dims), rows_.data(), std::make_shared<Tensor>(rows_));

@@ -1,5 +1,5 @@
 // The elements of a TensorArray. While they all have one shape they lie in one buffer, so that writing one allocates
-// nothing and stacking them copies nothing.
+// nothing and stacking them copies nothing. That buffer is wherever the first element was: on the host or a device.
 #pragma once
 
 #include <vector>
@@ -27,12 +27,13 @@ class TensorSequence {
 
   // How many elements to make room for once their shape is known.
   void expect_count(int64_t count) { expected_count_ = count; }
-  // The first `count` elements, all set, as one tensor that shares them; false if they are not in one buffer.
+  // The first `count` elements, all set, as one tensor that shares them; false if they are not in one buffer of
+  // the host's.
   Tensor share_first(int64_t count, Dims dims) const;
 
  private:
   bool is_uniform() const { return separate_.empty(); }
-  void reserve(int64_t count);
+  void reserve(int64_t count, Device* device);
   void separate();
 
   DType dtype_;

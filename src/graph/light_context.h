@@ -18,10 +18,10 @@ class LightContext {
 
   void set_output(int i, Tensor value) const { *outputs_[i] = std::move(value); }
   // A tensor to fill for a needed output. It is the last iteration's, if that fits and nobody else holds it.
-  const Tensor& output(int i, const Dims& dims) const {
+  const Tensor& output(int i, const Dims& dims, Device* device = nullptr) const {
     Tensor& tensor = *outputs_[i];
-    if (!tensor || !tensor.is_exclusive() || tensor.dims() != dims) {
-      tensor = Tensor(node_.outputs[i].dtype, dims);
+    if (!tensor || !tensor.is_exclusive() || tensor.dims() != dims || tensor.device() != device) {
+      tensor = Tensor(node_.outputs[i].dtype, dims, device);
     }
     return tensor;
   }

@@ -64,14 +64,14 @@ void push_kernel(LightContext& c) {
   const Tensor& value = c.input(1);
   Stack::of(c.input(0), value.dtype()).push(value);
   if (c.is_needed(0)) {
-    c.output(0, value.dims()).copy_from(0, value, 0, value.size());
+    c.output(0, value.dims(), value.device()).copy_from(0, value, 0, value.size());
   }
 }
 
 void pop_kernel(LightContext& c) {
   TensorSequence::Element top = Stack::of(c.input(0), c.node().outputs[0].dtype).pop();
   if (c.is_needed(0)) {
-    c.output(0, top.dims).copy_from(0, top.holder, top.offset, top.size);
+    c.output(0, top.dims, top.holder.device()).copy_from(0, top.holder, top.offset, top.size);
   }
 }
 
@@ -94,6 +94,7 @@ void add_version(OpRegistry& ops, const std::string& suffix, const char* handle,
       .name = "StackPush" + suffix,
       .schema = text("(", handle, ", elem: T; swap_memory: bool = false) -> (output: T) where T: any"),
       .is_stateful = true,
+      .passes_floats_on = true,
       .shape = [](ShapeContext& c) { c.output(0) = c.input(1); },
       .light_kernel = push_kernel,
   });
@@ -101,6 +102,7 @@ void add_version(OpRegistry& ops, const std::string& suffix, const char* handle,
       .name = "StackPop" + suffix,
       .schema = text("(", handle, ") -> (elem: elem_type) where elem_type: any"),
       .is_stateful = true,
+      .passes_floats_on = true,
       .light_kernel = pop_kernel,
   });
   // A stack is freed with its last handle, so closing has only the handle to check.

@@ -55,7 +55,11 @@ Tensor join(const TensorArray& array, const Dims& indices, const std::vector<Pie
   if (Tensor shared = are_the_first ? array.share_first(static_cast<int64_t>(indices.size()), dims) : Tensor()) {
     return shared;
   }
-  Tensor joined(array.dtype(), dims);
+  Device* device = nullptr;
+  for (const Piece& piece : pieces) {
+    device = device != nullptr ? device : piece.holder.device();
+  }
+  Tensor joined(array.dtype(), dims, device);
   int64_t offset = 0;
   for (const Piece& piece : pieces) {
     joined.copy_from(offset, piece.holder, piece.offset, piece.size);
@@ -97,11 +101,12 @@ void read_kernel(LightContext& c) {
   // Sharing an element costs an allocation, and keeps its loop from binding every address once.
   constexpr size_t kLeastSharedBytes = 8 << 10;
   size_t width = dtype_size(array.dtype());
-  if (element.size * width >= kLeastSharedBytes && !array.is_gradient()) {
+  Device* device = element.holder.device();
+  if (element.size * width >= kLeastSharedBytes && !array.is_gradient() && device == nullptr) {
     void* start = static_cast<std::byte*>(element.holder.data()) + element.offset * width;
     c.set_output(0, Tensor::borrowing(array.dtype(), element.dims, start, std::make_shared<Tensor>(element.holder)));
   } else {
-    c.output(0, element.dims).copy_from(0, element.holder, element.offset, element.size);
+    c.output(0, element.dims, device).copy_from(0, element.holder, element.offset, element.size);
   }
 }
 

@@ -137,11 +137,9 @@ Objects apply_recipes(const Plan& plan, std::vector<Tensor> results) {
 
 class SessionHandle {
  public:
-  SessionHandle(const GraphHandle& graph, int threads, bool optimize, bool check_numerics,
-                std::shared_ptr<Profile> profile)
-      : session_(graph.graph,
-                 {.threads = threads, .optimize = optimize, .check_numerics = check_numerics, .profile = profile}),
-        profile_(std::move(profile)),
+  SessionHandle(const GraphHandle& graph, const SessionOptions& options)
+      : session_(graph.graph, options),
+        profile_(options.profile),
         main_thread_(nb::cast<uint64_t>(nb::module_::import_("threading").attr("main_thread")().attr("ident"))) {}
 
   SessionHandle(const SessionHandle&) = delete;
@@ -317,8 +315,7 @@ int traverse(PyObject* self, visitproc visit, void* arg) {
 void bind(nb::module_& module) {
   static std::array<PyType_Slot, 2> slots{{{Py_tp_traverse, reinterpret_cast<void*>(traverse)}, {0, nullptr}}};
   nb::class_<SessionHandle>(module, "Session", nb::type_slots(slots.data()))
-      .def(nb::init<const GraphHandle&, int, bool, bool, std::shared_ptr<Profile>>(), "graph"_a, "threads"_a,
-           "optimize"_a, "check_numerics"_a, "profile"_a.none())
+      .def(nb::init<const GraphHandle&, const SessionOptions&>(), "graph"_a, "options"_a)
       .def("run", run, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none(), "timeout_ms"_a, "run_profile"_a.none())
       .def("describe", &SessionHandle::describe, "graph"_a, "fetches"_a.none(), "feed_dict"_a.none())
       .def("uninitialized_variables", &SessionHandle::uninitialized_variables)

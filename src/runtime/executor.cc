@@ -64,6 +64,9 @@ Executor::Executor(const PreparedRun& prepared, RunState& state, compile::Worksp
   if (!state.is_set_up) {
     state.set_up(prepared);
   }
+  if (store.options.device != nullptr) {
+    transfers_ = std::make_unique<Transfers>(prepared, slots_, !store.options.check_numerics);
+  }
 }
 
 Executor::~Executor() {
@@ -106,11 +109,14 @@ void Executor::run_steps(std::span<const compile::Step> steps) {
     for (int slot : step.released_slots) {
       slots_[slot] = Tensor();
     }
+    if (transfers_) {
+      transfers_->end_step();
+    }
   }
 }
 
 bool Executor::holds(const compile::Guard& guard) const {
-  const Tensor& predicate = slots_[guard.slot];
+  const Tensor& predicate = transfers_ ? transfers_->on_host(guard.slot) : slots_[guard.slot];
   if (predicate.rank() != 0) {
     throw explained(
         Error(ErrorCode::kInvalidArgument,
@@ -143,7 +149,7 @@ void Executor::iterate(const compile::Loop& loop) {
   uint64_t next_try = kFirstTry;
   for (uint64_t iteration = 0;; ++iteration) {
     size_t first_step = 0;
-    if (iteration == next_try && optimize_) {
+    if (iteration == next_try && optimize_ && !transfers_) {
       next_try *= 2;
       first_step = SteadyLoop(*this, loop).run();
     }
@@ -190,8 +196,9 @@ void Executor::deliver_replacements(const compile::Segment& segment, SegmentStat
           compile::can_hand_over(prepared_.plan, segment, result.index, value.byte_size())) {
         slots_[segment.inputs[result.index].index] = Tensor();
       }
-      const bool is_its_own = result.kind == Result::Kind::kFresh || value.is_exclusive();
-      prepared_.variables[input.index]->replace(is_its_own ? value : value.clone());
+      Device* home = device_of(segment);
+      bool is_its_own = (result.kind == Result::Kind::kFresh || value.is_exclusive()) && value.device() == home;
+      prepared_.variables[input.index]->replace(is_its_own ? value : value.copied_to(home));
     }
     ++next;
   }
@@ -217,10 +224,14 @@ void Executor::run_action(const compile::Segment& segment) {
   SegmentState& state = state_.segments[segment.id];
   UpdateLocks locks(state);
   pin_variables(segment, state);
+  if (transfers_) {
+    transfers_->bring_keys(segment, state);
+  }
   if (!state.latest || !state.latest->matches(state.inputs)) {
     state.kept = Buffer();
-    state.latest = prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, optimize_,
-                                                    store_.options.check_numerics ? NumericsCheck::watch_op : nullptr);
+    CompileOptions options{optimize_, store_.options.check_numerics ? NumericsCheck::watch_op : nullptr,
+                           device_of(segment)};
+    state.latest = prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, options);
   }
   for (const compile::SegmentOutput& output : segment.outputs) {
     Tensor& slot = slots_[output.slot];
@@ -229,6 +240,9 @@ void Executor::run_action(const compile::Segment& segment) {
     }
   }
   try {
+    if (transfers_) {
+      transfers_->bring_inputs(segment, state);
+    }
     state.latest->executable.run(state.inputs, state.outputs, workspace_, state.kept,
                                  [this] { interruption_.check_now(); });
   } catch (Error& error) {
@@ -277,6 +291,14 @@ void Executor::call_part(const compile::HostCall& call, HostCallState& state) {
   }
 }
 
+const Tensor& Executor::input_of(const compile::HostCall& call, size_t i) const {
+  const Operand& operand = call.operands[i];
+  if (operand.kind == Operand::Kind::kValue) {
+    return slots_[operand.id];
+  }
+  return operand.kind == Operand::Kind::kConstant ? operand.constant : state_.host_calls[call.id].pins[i];
+}
+
 void Executor::run_action(const compile::HostCall& call) {
   HostCallState& state = state_.host_calls[call.id];
   const compile::Plan& plan = prepared_.plan;
@@ -289,9 +311,12 @@ void Executor::run_action(const compile::HostCall& call) {
         state.pins[i] = prepared_.variables[operand.id]->pin();
         has_pins = slots_may_share_ = true;
       }
-      if (!*state.inputs[i]) {
+      if (!input_of(call, i)) {
         compile::fail_without_value((is_variable ? plan.variables : plan.snapshot_sources)[operand.id]);
       }
+    }
+    if (transfers_) {
+      transfers_->bring_inputs(call, state);
     }
     if (recording_ == nullptr) [[likely]] {
       call_part(call, state);
@@ -305,8 +330,8 @@ void Executor::run_action(const compile::HostCall& call) {
           text("\nwhile running ", call.node->type, " '", call.node->name, "'", creation_lines(*call.node));
     }
     std::vector<Shape> shapes;
-    for (const Tensor* input : state.inputs) {
-      shapes.push_back(*input ? Shape(input->dims()) : Shape::unknown());
+    for (size_t i = 0; i < call.operands.size(); ++i) {
+      shapes.push_back(input_of(call, i) ? Shape(input_of(call, i).dims()) : Shape::unknown());
     }
     throw explained(std::move(error), *call.node, shapes);
   }
@@ -329,8 +354,8 @@ std::vector<Tensor> Executor::take_results() {
     }
   }
   for (Tensor& result : results) {
-    if (!result.is_exclusive()) {
-      result = result.clone();
+    if (!result.is_exclusive() || result.device() != nullptr) {
+      result = result.copied_to(nullptr);
     }
   }
   return results;

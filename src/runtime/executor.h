@@ -7,6 +7,7 @@
 #include "runtime/interruption.h"
 #include "runtime/prepared_run.h"
 #include "runtime/recording.h"
+#include "runtime/transfers.h"
 
 namespace graphmill {
 
@@ -32,10 +33,14 @@ class Executor {
   void iterate(const compile::Loop& loop);
   bool goes_on(const compile::Loop& loop) const;
 
+  Device* device_of(const compile::Segment& segment) const {
+    return segment.is_on_device ? store_.options.device : nullptr;
+  }
   void pin_variables(const compile::Segment& segment, SegmentState& state);
   void detach_slots_from(const Tensor& variable_value);
   void deliver_replacements(const compile::Segment& segment, SegmentState& state);
   [[noreturn]] void fail_in(const compile::Segment& segment, Error& error);
+  const Tensor& input_of(const compile::HostCall& call, size_t i) const;  // Wherever it lies.
   void call_host_kernel(const Node& node, HostCallState& state);
   void call_part(const compile::HostCall& call, HostCallState& state);
   std::vector<Tensor> take_results();
@@ -47,6 +52,7 @@ class Executor {
   SessionStore& store_;
   Interruption& interruption_;
   std::map<const Node*, std::unique_ptr<PendingWait>> waits_;  // Of the calls that have started and not finished.
+  std::unique_ptr<Transfers> transfers_;                       // Only in a session that has a device.
   Recording* recording_ = Recording::innermost();
   bool optimize_;
   bool has_finished_ = false;

@@ -65,8 +65,8 @@ void RunState::set_up(const PreparedRun& prepared) {
   is_set_up = true;
 }
 
-PreparedRun::PreparedRun(const Signature& signature, SessionStore& store)
-    : signature(signature), plan(compile::make_plan(signature)), store(&store), caches(plan.segment_count) {
+PreparedRun::PreparedRun(const Signature& signature, SessionStore& store, compile::Placement placement)
+    : signature(signature), plan(compile::make_plan(signature, placement)), store(&store), caches(plan.segment_count) {
   for (Output feed : signature.feeds) {
     feed_shapes.push_back(feed.shape());
   }

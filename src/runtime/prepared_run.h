@@ -42,7 +42,7 @@ struct RunState {
 
 class PreparedRun {
  public:
-  PreparedRun(const Signature& signature, SessionStore& store);
+  PreparedRun(const Signature& signature, SessionStore& store, compile::Placement placement = {});
 
   const Signature signature;
   const compile::Plan plan;

@@ -1,11 +1,14 @@
 #include "runtime/session.h"
 
+#include <cstdio>
 #include <unordered_set>
 
+#include "base/device.h"
 #include "diagnose/feeds.h"
 #include "graph/explain.h"
 #include "graph/flow_context.h"
 #include "graph/op_def.h"
+#include "runtime/device_reports.h"
 #include "runtime/executor.h"
 #include "runtime/recording.h"
 
@@ -92,9 +95,10 @@ void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step
       const auto& segment = std::get<compile::Segment>(step.action);
       std::string listing;
       if (std::shared_ptr<const Specialization> latest = prepared.caches[segment.id].most_recent()) {
-        compile::Executable(compile::lower(prepared.plan, segment, latest->examples(), store), optimize, &listing);
+        compile::Executable(compile::lower(prepared.plan, segment, latest->examples(), store), optimize,
+                            latest->executable.device(), &listing);
       }
-      out += "segment\n" + listing;
+      out += (segment.is_on_device ? "device segment\n" : "segment\n") + listing;
     }
   }
 }
@@ -110,7 +114,14 @@ struct Session::State {
     }
   }
 
+  void log_placement(const compile::Plan& plan) {
+    std::lock_guard lock(log_mutex);
+    std::fputs(describe_placement(plan, store.options.device != nullptr, logged).c_str(), stderr);
+  }
+
   std::shared_ptr<Graph> graph;
+  std::mutex log_mutex;
+  std::unordered_set<const Node*> logged;
   SessionStore store;
   LruCache<const PreparedRun> plans{kMostPlans};
 };
@@ -129,11 +140,16 @@ std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) 
   std::string key = key_of(signature);
   std::shared_ptr<const PreparedRun> prepared = state_->plans.find(key);
   if (!prepared) {
+    const SessionOptions& options = state_->store.options;
+    compile::Placement placement{options.device != nullptr, options.allows_soft_placement};
     try {
-      record_compiling([&] { prepared = std::make_shared<const PreparedRun>(signature, state_->store); });
+      record_compiling([&] { prepared = std::make_shared<const PreparedRun>(signature, state_->store, placement); });
     } catch (Error& error) {
       diagnose::relate_to_feeds(error, *state_->graph, signature, {});
       throw;
+    }
+    if (options.logs_placement) {
+      state_->log_placement(prepared->plan);
     }
     state_->plans.insert(std::move(key), prepared);
   }
@@ -147,9 +163,16 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
   check_feeds(prepared, feeds, options.checks_feed_shapes);
   Interruption interruption(options, state_->store.is_closed);
   try {
-    return execute(prepared, feeds, state_->store, interruption);
+    std::vector<Tensor> results = execute(prepared, feeds, state_->store, interruption);
+    if (prepared.plan.uses_device) {
+      state_->store.options.device->wait();  // So a program that times a step gets the truth.
+    }
+    return results;
   } catch (Error& error) {
     diagnose::relate_to_feeds(error, *state_->graph, prepared.signature, feeds);
+    if (error.code == ErrorCode::kResourceExhausted && prepared.plan.uses_device) {
+      error.message += describe_largest_tensors(prepared, feeds);
+    }
     throw;
   }
 }

@@ -68,14 +68,14 @@ SpecializationCache::SpecializationCache() : cache_(kMostSpecializations) {}
 std::shared_ptr<const Specialization> SpecializationCache::get(const compile::Plan& plan,
                                                                const compile::Segment& segment,
                                                                std::span<const Tensor> inputs, SessionState& session,
-                                                               bool optimize, compile::Watcher watcher) {
+                                                               CompileOptions options) {
   std::string key = key_of(segment, inputs);
   if (std::shared_ptr<const Specialization> known = cache_.find(key)) {
     misses_in_a_row_ = 0;
     return known;
   }
   std::shared_ptr<const Specialization> made;
-  record_compiling([&] { made = make(plan, segment, inputs, session, optimize, watcher); });
+  record_compiling([&] { made = make(plan, segment, inputs, session, options); });
   cache_.insert(std::move(key), made);
   return made;
 }
@@ -83,12 +83,13 @@ std::shared_ptr<const Specialization> SpecializationCache::get(const compile::Pl
 std::shared_ptr<const Specialization> SpecializationCache::make(const compile::Plan& plan,
                                                                 const compile::Segment& segment,
                                                                 std::span<const Tensor> inputs, SessionState& session,
-                                                                bool optimize, compile::Watcher watcher) {
-  ir::Program program = compile::lower(plan, segment, inputs, session, watcher);
+                                                                CompileOptions options) {
+  ir::Program program = compile::lower(plan, segment, inputs, session, options.watcher);
   bool takes_cheap_route = ++misses_in_a_row_ > kMissesBeforeCheapRoute && is_small(program);
   try {
     return std::make_shared<const Specialization>(
-        segment, inputs, compile::Executable(std::move(program), optimize && !takes_cheap_route));
+        segment, inputs,
+        compile::Executable(std::move(program), options.optimize && !takes_cheap_route, options.device));
   } catch (Error& error) {  // A kernel refused a constant while it was folded.
     throw compile::explain_failure(std::move(error), plan, segment, inputs, session);
   }

@@ -24,19 +24,25 @@ class Specialization {
   std::vector<Tensor> examples_;
 };
 
+struct CompileOptions {
+  bool optimize;
+  compile::Watcher watcher;
+  Device* device;  // Of the segment.
+};
+
 class SpecializationCache {
  public:
   SpecializationCache();
 
   std::shared_ptr<const Specialization> get(const compile::Plan& plan, const compile::Segment& segment,
-                                            std::span<const Tensor> inputs, SessionState& session, bool optimize,
-                                            compile::Watcher watcher);
+                                            std::span<const Tensor> inputs, SessionState& session,
+                                            CompileOptions options);
   std::shared_ptr<const Specialization> most_recent() const { return cache_.most_recent(); }
 
  private:
   std::shared_ptr<const Specialization> make(const compile::Plan& plan, const compile::Segment& segment,
-                                             std::span<const Tensor> inputs, SessionState& session, bool optimize,
-                                             compile::Watcher watcher);
+                                             std::span<const Tensor> inputs, SessionState& session,
+                                             CompileOptions options);
 
   LruCache<const Specialization> cache_;
   std::atomic<int> misses_in_a_row_ = 0;

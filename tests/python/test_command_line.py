@@ -259,3 +259,11 @@ def test_logging_writes_to_stderr_at_the_chosen_verbosity():
         tf.logging.info("step %d", 3)
     """
     assert run(source).stderr == "WARNING:tensorflow:100%\nINFO:tensorflow:step 3\n"
+
+
+def test_asking_for_a_gpu_that_is_not_there_stops_before_the_program():
+    command = [sys.executable, "-m", "graphmill", "run", "--device", "gpu", "-c", "print('ran')"]
+    done = subprocess.run(command, env={**os.environ, "CUDA_VISIBLE_DEVICES": ""}, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("graphmill: Cannot use a GPU: NVIDIA's driver ")
+    assert "Without --device gpu" in done.stderr

@@ -27,6 +27,10 @@ class IndexList {
   bool is_wide_;
 };
 
+[[noreturn]] void refuse_index(int64_t index, int64_t at, const Dims& dims, int64_t extent);
+// For a scatter that divides integers.
+[[noreturn]] void refuse_zero_update(int64_t index);
+
 inline constexpr int64_t kRowsFetchedAhead = 8;
 
 // Whether the rows of a table of this size are likely to be outside the core's own caches.

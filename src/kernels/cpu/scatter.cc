@@ -204,7 +204,7 @@ class ScatterKernel final : public Kernel {
       const std::byte* divisor = updates + offset * size;
       bool is_zero = std::all_of(divisor, divisor + size, [](std::byte part) { return part == std::byte{0}; });
       if (int64_t row = is_zero ? list[offset / inner % count_] : -1; row >= 0) {
-        invalid("integer division by zero: the update for index ", row, " holds a 0.");
+        refuse_zero_update(row);
       }
     }
   }

@@ -6,11 +6,10 @@ import contextlib
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Callable, NamedTuple, TypeVar
+from typing import Any, Callable, TypeVar
 
-from graphmill import _core
+from graphmill import _core, _gpus
 from graphmill._absent import MANY_MACHINES
-from graphmill._profiling.program import current_profile
 from graphmill.v1._exports import export
 from graphmill.v1._framework import nest
 from graphmill.v1._framework.defaults import pushed, stacks
@@ -18,21 +17,12 @@ from graphmill.v1._framework.errors import FailedPreconditionError, NotFoundErro
 from graphmill.v1._framework.feeds import adopt_written_shapes, flatten_feeds
 from graphmill.v1._framework.fetches import resolve_fetches
 from graphmill.v1._framework.graph import Graph, get_default_graph
+from graphmill.v1._framework.session_options import options_for
 from graphmill.v1._framework.tracebacks import add_place, drop_own_frames
 
 _Self = TypeVar("_Self", bound="Session")
 
-_OPT_LEVEL_L0 = -1
-
 _core.use_instruction_set(os.environ.get("GRAPHMILL_INSTRUCTION_SET", ""))
-
-
-class DeviceAttributes(NamedTuple):
-    """A device that a session can run on."""
-
-    name: str
-    device_type: str
-    memory_limit_bytes: int
 
 
 @export("Session")
@@ -41,8 +31,6 @@ class Session:
 
     In a `with` block it is the default session and its graph the default graph, and it is closed at the end.
     """
-
-    _default_threads = 0  # tf.config sets it.
 
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         if not isinstance(target, (str, bytes)) and target is not None:
@@ -58,15 +46,10 @@ class Session:
         self._graph = graph or get_default_graph()
         self._config = config
         self._closed = False
-        self._timeout_ms = 0
+        self._timeout_ms = 0 if config is None else max(config.operation_timeout_in_ms, 0)
         self._blocks: list[contextlib.ExitStack] = []
-        threads, optimize = Session._default_threads, os.environ.get("GRAPHMILL_OPTIMIZE") != "0"
-        if config is not None:
-            threads = max(config.intra_op_parallelism_threads, 0)
-            optimize = optimize and config.graph_options.optimizer_options.opt_level != _OPT_LEVEL_L0
-            self._timeout_ms = max(config.operation_timeout_in_ms, 0)
-        check_numerics = os.environ.get("GRAPHMILL_CHECK_NUMERICS") == "1"
-        self._engine = _core.Session(self._graph._core, threads, optimize, check_numerics, current_profile())
+        self._gpu = _gpus.gpu_for(config)
+        self._engine = _core.Session(self._graph._core, options_for(config, self._gpu))
 
     @property
     def graph(self) -> Graph:
@@ -145,10 +128,9 @@ class Session:
             raise TypeError(f"handle must come from partial_run_setup, but is {handle!r}.")
         return handle.advance(fetches, feed_dict)
 
-    def list_devices(self) -> list[DeviceAttributes]:
-        """Returns the devices that it can run on: this machine's processor."""
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        return [DeviceAttributes("/job:localhost/replica:0/task:0/device:CPU:0", "CPU", memory)]
+    def list_devices(self) -> list[_gpus.DeviceAttributes]:
+        """Returns the devices that it runs on: this machine's processor, and its GPU if it has one."""
+        return _gpus.devices_beside(self._gpu)
 
     def as_default(self: _Self) -> AbstractContextManager[_Self]:
         """Returns a context in which `eval` and `run` use this session. Leaving it does not close the session."""

@@ -16,7 +16,7 @@ _NAMES: dict[str, dict[str, str]] = {
         "set_soft_device_placement"
     },
     "config.experimental": {
-        "_internals.config": "get_visible_devices=list_physical_devices list_logical_devices list_physical_devices "
+        "_internals.config": "get_memory_growth get_visible_devices list_logical_devices list_physical_devices "
         "set_memory_growth set_visible_devices"
     },
     "config.optimizer": {"_internals.config": "get_experimental_options get_jit set_experimental_options set_jit"},

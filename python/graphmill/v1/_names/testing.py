@@ -10,7 +10,7 @@ _NAMES = {
         "benchmarks": "Benchmark benchmark_config",
         "case": "TestCase",
         "environment": "get_temp_dir gpu_device_name is_gpu_available main test_src_dir_path is_built_with_gpu_support "
-        "is_built_with_cuda=is_built_with_gpu_support is_built_with_rocm=is_built_with_gpu_support",
+        "is_built_with_cuda=is_built_with_gpu_support is_built_with_rocm",
         "gradients": "compute_gradient compute_gradient_error",
         "protos": "assert_equal_graph_def",
         "stubs": "StubOutForTesting mock",
@@ -18,7 +18,7 @@ _NAMES = {
     "python.platform.googletest": {"environment": "GetTempDir=get_temp_dir"},
     "python.framework.test_util": {
         "case": "CapturedWrites TensorFlowTestCase=TestCase",
-        "decorators": "device for_all_test_methods force_cpu use_gpu=force_cpu skip_if run_v1_only run_v2_only "
+        "decorators": "device for_all_test_methods force_cpu use_gpu skip_if run_v1_only run_v2_only "
         "run_deprecated_v1 deprecated_graph_mode_only=run_deprecated_v1 with_c_shapes=run_deprecated_v1 "
         "run_gpu_only run_cuda_only=run_gpu_only run_in_graph_and_eager_modes run_all_in_graph_and_eager_modes "
         "disable_xla=disable_feature disable_control_flow_v2=disable_feature no_xla_auto_jit=disable_feature",

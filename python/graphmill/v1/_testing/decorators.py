@@ -1,4 +1,4 @@
-"""The decorators and blocks of TensorFlow's own test_util, for an engine that has only graph mode and a processor."""
+"""The decorators and blocks of TensorFlow's own test_util, for an engine that has only graph mode."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ def run_v2_only(func: Any = None) -> Any:
 
 
 def run_gpu_only(func: Any = None) -> Any:
-    """Skips a test."""
-    return run_gpu_only if func is None else unittest.skip("It needs a GPU.")(func)
+    """Skips a test unless sessions run on a GPU."""
+    return run_gpu_only if func is None else unittest.skipUnless(tf.test.is_gpu_available(), "It needs a GPU.")(func)
 
 
 def run_in_graph_and_eager_modes(
@@ -99,5 +99,11 @@ def force_cpu() -> AbstractContextManager[None]:
 
 
 def device(use_gpu: bool) -> AbstractContextManager[None]:
-    """Records the processor as the device of new operations, since no GPU is available."""
-    return force_cpu()
+    """Records the GPU as the device of new operations if it is wanted and there is one, or else the processor."""
+    block: AbstractContextManager[None] = tf.device((use_gpu and tf.test.gpu_device_name()) or "/device:CPU:0")
+    return block
+
+
+def use_gpu() -> AbstractContextManager[None]:
+    """Records the GPU as the device of new operations, if there is one."""
+    return device(use_gpu=True)

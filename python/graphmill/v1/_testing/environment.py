@@ -9,6 +9,8 @@ import shutil
 import sys
 import tempfile
 
+from graphmill import _gpus
+
 
 @functools.cache
 def get_temp_dir() -> str:
@@ -24,17 +26,23 @@ def test_src_dir_path(relative_path: str) -> str:
 
 
 def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: tuple[int, int] | None = None) -> bool:
-    """Returns False: graphs run on the processor."""
-    return False
+    """Returns whether sessions run on a GPU, of at least this (major, minor) compute capability."""
+    gpu = _gpus.gpu_for(None)
+    return gpu is not None and divmod(gpu.capability, 10) >= tuple(min_cuda_compute_capability or ())
 
 
 def gpu_device_name() -> str:
-    """Returns the empty string, since there is no GPU to name."""
-    return ""
+    """Returns the name of the GPU that sessions run on, or the empty string."""
+    return "/device:GPU:0" if is_gpu_available() else ""
 
 
 def is_built_with_gpu_support() -> bool:
-    """Returns False: graphs run on the processor."""
+    """Returns whether this process may use a GPU, since programs choose their layouts and devices by the answer."""
+    return _gpus.is_wanted()
+
+
+def is_built_with_rocm() -> bool:
+    """Returns False: the only GPUs that graphmill uses are NVIDIA's."""
     return False
 
 

@@ -1,0 +1,10 @@
+# The GPU's kernels are compiled at run time, so their CUDA C goes into the library as text. No toolkit is needed here.
+file(GLOB device_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/kernels/cuda/device/*.cuh")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${device_files})
+set(device_file_table "")
+foreach(device_file ${device_files})
+  cmake_path(GET device_file FILENAME name)
+  file(READ "${device_file}" content)
+  string(APPEND device_file_table "{\"${name}\", R\"cuda(${content})cuda\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT "${generated}/graphmill/cuda_device_files.inc" CONTENT "@device_file_table@" @ONLY)
