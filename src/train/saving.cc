@@ -137,7 +137,7 @@ std::string save_atomically(const std::string& prefix, const std::string& state_
   const std::string folder(directory_of(prefix));
   if (!formats::make_folder_for(prefix)) {
     fail(ErrorCode::kValueError, "Parent directory of ", prefix,
-         " doesn't exist, can't save. Make it first: ", "os.makedirs(os.path.dirname(path)).");
+         " doesn't exist, can't save.\nFix: make it first:\n    os.makedirs(os.path.dirname(path))");
   }
   clear_up(folder);
   StagingFolder staging(folder);

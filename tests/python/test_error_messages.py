@@ -149,6 +149,26 @@ ERRORS = [
         Precondition,
         ["session.run(items.initializer)"],
     ),
+    ("w = tf.get_variable('k', [5, 3]); images @ w", ValueError, ["(images, w, transpose_b=True)", "shape=[3, 5]"]),
+    (
+        "w = tf.Variable(tf.ones([4, 2]), use_resource=True); tf.matmul(w, tf.ones([2, 4, 5]))",
+        ValueError,
+        ["tf.matmul(w, b, transpose_a=True)", "shape=[2, 4]  # where w is made"],
+    ),
+    (
+        "w = tf.get_variable('k', [3, 5]); tf.matmul(images, w, transpose_b=True)",
+        ValueError,
+        ["    tf.matmul(images, w)", "shape=[5, 3]"],
+    ),
+    (
+        "rows = tf.placeholder(tf.float32); w = tf.get_variable('k', [768, 10]); session.run(w.initializer); "
+        "session.run(tf.matmul(rows, w), {rows: np.ones((2, 784))})",
+        Invalid,
+        ["shape=[784, 10]  # where w is made"],
+    ),
+    ("tf.train.Saver().save(session, 'no/such/folder/model')", ValueError, ["Parent directory", "\n    os.makedirs("]),
+    ("fixed.op._update_input(0, weights)", AttributeError, ["never changes", "graph_replace", "input_map"]),
+    ("fixed.op._add_control_input(count.op)", AttributeError, ["never changes", "tf.control_dependencies"]),
     ("count * fixed", TypeError, ["tf.cast(count, tf.float32)", "p.py:2", "p.py:3"]),
     ("tf.zeros([None, 3])", TypeError, ["[tf.shape(x)[0], 3]", "p.py:6"]),
     ("tf.layers.Dense(2)(fixed)", ValueError, ["p.py:3", "tf.expand_dims(fixed"]),

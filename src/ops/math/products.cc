@@ -1,7 +1,10 @@
 // Products of matrices, and the cross product.
+#include <array>
 #include <numeric>
 #include <utility>
 
+#include "graph/flow_context.h"
+#include "graph/source_names.h"
 #include "ops/math/elementwise.h"
 #include "ops/other_names.h"
 
@@ -17,18 +20,58 @@ struct Flips {
 constexpr Flips kTransposes{"transpose_a", "transpose_b"};
 constexpr Flips kAdjoints{"adj_x", "adj_y"};
 
+// An operand's matrix as it is multiplied.
+struct Factor {
+  bool is_flipped;
+  int64_t rows;
+  int64_t columns;
+};
+
+Factor factor_of(const ShapeContext& c, int input, const char* flip) {
+  const bool is_flipped = c.attr(flip).as_bool();
+  return {is_flipped, c.input(input)[is_flipped ? -1 : -2], c.input(input)[is_flipped ? -2 : -1]};
+}
+
+// The calls, and the shapes of a variable, with which the inner sizes would match.
+std::string ways_to_fit(const ShapeContext& c, Factor a, Factor b) {
+  const Outputs& operands = c.node().inputs;
+  const std::array names = {name_in_program(operands[0], "a"), name_in_program(operands[1], "b")};
+  std::string ways;
+  auto call = [&](bool flips_a, bool flips_b) {
+    ways += text("\n    tf.matmul(", names[0], ", ", names[1], flips_a ? ", transpose_a=True" : "",
+                 flips_b ? ", transpose_b=True" : "", ")");
+  };
+  auto resize = [&](int input, bool is_flipped, int64_t rows, int64_t columns) {
+    Dims dims(c.input(input).dims().begin(), c.input(input).dims().end() - 2);
+    dims.insert(dims.end(), {is_flipped ? columns : rows, is_flipped ? rows : columns});
+    ways += text("\n    shape=", Shape(dims), "  # where ", names[input], " is made");
+  };
+  auto is_variable = [&](int input) { return has_role(*as_made(operands[input]).node, OpRole::kVariable); };
+  if (a.columns == b.columns) {
+    call(a.is_flipped, !b.is_flipped);
+  }
+  if (a.rows == b.rows) {
+    call(!a.is_flipped, b.is_flipped);
+  }
+  // Weights whose other side fits were most likely made the wrong way round.
+  if (is_variable(1)) {
+    resize(1, b.is_flipped, a.columns, a.columns == b.columns ? b.rows : b.columns);
+  } else if (is_variable(0)) {
+    resize(0, a.is_flipped, a.rows == b.rows ? a.columns : a.rows, b.rows);
+  }
+  return ways.empty() ? "" : "\nFix: change a transpose or the weights' shape, so that they fit:" + ways;
+}
+
 // The rows and columns of the product.
 Dims product_extents(const ShapeContext& c, Flips flips) {
-  bool flips_left = c.attr(flips.left).as_bool();
-  bool flips_right = c.attr(flips.right).as_bool();
-  int64_t left_inner = c.input(0)[flips_left ? -2 : -1];
-  int64_t right_inner = c.input(1)[flips_right ? -1 : -2];
-  if (!merge_extents(left_inner, right_inner)) {
-    invalid(c.input_name(0), " has ", left_inner, flips_left ? " rows (it is transposed) but " : " columns but ",
-            c.input_name(1), " has ", right_inner, flips_right ? " columns (it is transposed)" : " rows",
-            "; the two must match.");
+  const Factor a = factor_of(c, 0, flips.left);
+  const Factor b = factor_of(c, 1, flips.right);
+  if (!merge_extents(a.columns, b.rows)) {
+    invalid(c.input_name(0), " has ", a.columns, a.is_flipped ? " rows (it is transposed) but " : " columns but ",
+            c.input_name(1), " has ", b.rows, b.is_flipped ? " columns (it is transposed)" : " rows",
+            "; the two must match.", ways_to_fit(c, a, b));
   }
-  return {c.input(0)[flips_left ? -1 : -2], c.input(1)[flips_right ? -2 : -1]};
+  return {a.rows, b.columns};
 }
 
 Shape batch_of(const Shape& matrices) {

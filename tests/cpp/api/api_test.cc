@@ -116,6 +116,12 @@ TEST_F(ApiTest, SavesRestoresAndFreezes) {
   const gm::Value doubled = named("doubled", 2 * weights);
   session_.initialize();
   expect_error(ErrorCode::kNotFound, "lists no checkpoint", [&] { session_.restore(folder); });
+  try {
+    session_.save(folder / "two" / "deep" / "early");
+    ADD_FAILURE() << "It saved into a missing folder.";
+  } catch (const gm::Error& error) {
+    EXPECT_TRUE(std::string(error.what()).ends_with("doesn't exist, can't save.")) << error.what();
+  }
   session_.save(folder / "early");
 
   const gm::Operation step = gm::Optimizer::momentum(1, 1).minimize(sum(weights));
