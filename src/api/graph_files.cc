@@ -1,7 +1,7 @@
 // Frozen graphs and SavedModels.
 #include "api/access.h"
 #include "api/variables.h"
-#include "autodiff/gradients.h"
+#include "autodiff/dense_gradients.h"
 #include "formats/file.h"
 #include "formats/file_system.h"
 #include "formats/graph/editing.h"
@@ -34,19 +34,11 @@ std::string keys_of(const Map& map) {
   return text(AttrValue::list(AttrKind::kString, std::move(keys)));
 }
 
-Outputs dense_gradients(const Outputs& ys, const Outputs& seeds, const Outputs& xs) {
-  Outputs dense;
-  for (const Gradient& gradient :
-       autodiff::gradients(ys, xs, {.seeds = {seeds.begin(), seeds.end()}, .zeros_if_unconnected = true})) {
-    dense.push_back(to_dense(gradient));
-  }
-  return dense;
-}
-
 Graph imported(const tensorflow::GraphDef& file, const tensorflow::OpList& producer_ops) {
   Graph graph;
   const Building building(unwrap(graph), {});
-  formats::import_graph(formats::read_graph(file, producer_ops), unwrap(graph), {.differentiate = dense_gradients});
+  formats::import_graph(formats::read_graph(file, producer_ops), unwrap(graph),
+                        {.differentiate = autodiff::dense_gradients});
   return graph;
 }
 

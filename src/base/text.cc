@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <absl/strings/str_join.h>
+
 #include <array>
 #include <charconv>
 
@@ -17,12 +19,7 @@ void append_text(std::string& out, double number) {
 }
 
 void append_text(std::string& out, const std::vector<int64_t>& numbers) {
-  out += '[';
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    out += i == 0 ? "" : ", ";
-    out += std::to_string(numbers[i]);
-  }
-  out += ']';
+  out += text("[", absl::StrJoin(numbers, ", "), "]");
 }
 
 }  // namespace graphmill

@@ -1,5 +1,6 @@
 #include "capi/sessions.h"
 
+#include <absl/strings/str_join.h>
 #include <unistd.h>
 
 #include "capi/messages.pb.h"
@@ -25,13 +26,9 @@ messages::RunMetadata metadata_of(const Profile& profile) {
     if (span.op == nullptr) {
       continue;
     }
-    std::string inputs;
-    for (const std::string& input : span.op->inputs) {
-      inputs += text(inputs.empty() ? "" : ", ", input);
-    }
     auto& entry = *device.add_node_stats();
     entry.set_node_name(span.op->name);
-    entry.set_timeline_label(text(span.op->name, " = ", span.op->type, "(", inputs, ")"));
+    entry.set_timeline_label(text(span.op->name, " = ", span.op->type, "(", absl::StrJoin(span.op->inputs, ", "), ")"));
     entry.set_thread_id(span.thread);
     entry.set_all_start_micros(span.start / kNanosPerMicro);
     entry.set_op_end_rel_micros(span.duration / kNanosPerMicro);

@@ -1,7 +1,8 @@
 #include "graph/graph.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "graph/explain.h"
@@ -14,11 +15,6 @@ namespace graphmill {
 namespace {
 
 thread_local Building* current_building = nullptr;
-
-std::string lower_case(std::string name) {
-  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return name;
-}
 
 void check_name(const std::string& name) {
   auto can_start = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.'; };
@@ -112,7 +108,7 @@ const Node& Graph::State::append(Node& draft) {
     users[input.node->id].push_back(&node);
   }
   by_name.emplace(node.name, &node);
-  name_counts.try_emplace(lower_case(node.name), 1);
+  name_counts.try_emplace(absl::AsciiStrToLower(node.name), 1);
   return node;
 }
 
@@ -124,7 +120,7 @@ const Node& Graph::add_node(NodeSpec spec, const FlowContext* context) {
 std::string Graph::unique_name(const std::string& name, bool mark_as_used) {
   std::lock_guard lock(state_->mutex);
   std::unordered_map<std::string, int>& counts = state_->name_counts;
-  std::string key = lower_case(name);
+  std::string key = absl::AsciiStrToLower(name);
   auto entry = counts.find(key);
   if (entry == counts.end()) {
     if (mark_as_used) {

@@ -2,7 +2,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "autodiff/gradients.h"
+#include "autodiff/dense_gradients.h"
 #include "formats/graph/attr_proto.h"
 #include "formats/graph/context_export.h"
 #include "formats/graph/graph_export.h"
@@ -35,19 +35,10 @@ formats::GraphRecord read_graph(const nb::bytes& graph_def, const nb::bytes& pro
   });
 }
 
-Outputs dense_gradients(const Outputs& ys, const Outputs& seeds, const Outputs& xs) {
-  Outputs dense;
-  for (const Gradient& gradient :
-       autodiff::gradients(ys, xs, {.seeds = {seeds.begin(), seeds.end()}, .zeros_if_unconnected = true})) {
-    dense.push_back(to_dense(gradient));
-  }
-  return dense;
-}
-
 nb::list import_graph(nb::handle graph, const nb::bytes& graph_def, const nb::bytes& producer_ops,
                       const nb::dict& input_map, const std::vector<std::string>& wanted) {
   PythonBuilding building(graph);
-  formats::ImportOptions options{.scope = Building::current().scope, .differentiate = dense_gradients};
+  formats::ImportOptions options{.scope = Building::current().scope, .differentiate = autodiff::dense_gradients};
   for (auto [name, tensor] : input_map) {
     options.input_map[formats::parse_input_name(nb::cast<std::string>(name))] = to_output(tensor);
   }

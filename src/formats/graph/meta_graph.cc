@@ -1,5 +1,7 @@
 #include "formats/graph/meta_graph.h"
 
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
 
 #include "formats/file_system.h"
@@ -172,16 +174,16 @@ void read_saved_model(const std::string& directory, tensorflow::SavedModel& mode
 }
 
 const MetaGraphDef& find_meta_graph(const tensorflow::SavedModel& model, const std::set<std::string>& tags) {
-  std::string available;
+  std::vector<std::string> available;
   for (const MetaGraphDef& meta_graph : model.meta_graphs()) {
     const auto& own = meta_graph.meta_info_def().tags();
     if (std::set<std::string>(own.begin(), own.end()) == tags) {
       return meta_graph;
     }
-    available += text(available.empty() ? "" : ", ", listed(own));
+    available.push_back(listed(own));
   }
   fail(ErrorCode::kRuntimeError, "MetaGraphDef associated with tags ", listed(tags), " is not in this SavedModel, ",
-       available.empty() ? "which has none" : "whose tags are " + available, ".");
+       available.empty() ? "which has none" : "whose tags are " + absl::StrJoin(available, ", "), ".");
 }
 
 LoadSteps load_steps(const MetaGraphDef& meta_graph, const std::string& directory) {

@@ -1,4 +1,6 @@
 // Instance and batch normalization of quantized images.
+#include <absl/strings/str_join.h>
+
 #include "ops/quantized/ranges.h"
 
 namespace graphmill::ops {
@@ -71,14 +73,14 @@ void add_ops(OpRegistry& ops) {
           },
       .lower = lower_instance_norm,
   });
-  std::string inputs;
+  std::vector<std::string> inputs;
   for (const char* name : {"t", "m", "v", "beta", "gamma"}) {
-    inputs += text(inputs.empty() ? "" : ", ", name, ": Tinput, ", name, "_min: float32, ", name, "_max: float32");
+    inputs.push_back(text(name, ": Tinput, ", name, "_min: float32, ", name, "_max: float32"));
   }
   ops.add({
       .name = "QuantizedBatchNormWithGlobalNormalization",
       .schema = text(
-          "(", inputs, "; variance_epsilon: float, scale_after_normalization: bool) -> ",
+          "(", absl::StrJoin(inputs, ", "), "; variance_epsilon: float, scale_after_normalization: bool) -> ",
           "(result: out_type, result_min: float32, result_max: float32) where Tinput: quantized, out_type: qint32"),
       .shape = batch_norm_shape,
       .lower = lower_batch_norm,
