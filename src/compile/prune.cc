@@ -4,8 +4,45 @@
 #include <unordered_set>
 
 #include "graph/flow_context.h"
+#include "graph/op_def.h"
 
 namespace graphmill::compile {
+namespace {
+
+bool has_effect(const Node& node) {
+  auto writes = [](const ArgDef* arg) { return arg->access == VariableAccess::kWrites; };
+  return node.def != nullptr && (node.def->is_stateful || std::ranges::any_of(node.input_args, writes));
+}
+
+// Whether running a node would take an op with an effect. `harmless` keeps the nodes already found to take none.
+bool leads_to_effect(const Node* start, const std::unordered_set<int64_t>& fed,
+                     std::unordered_set<const Node*>& harmless) {
+  std::unordered_set<const Node*> seen;
+  std::vector<const Node*> pending;
+  auto visit = [&](const Node* node) {
+    if (!has_role(*node, OpRole::kPlaceholder) && !harmless.contains(node) && seen.insert(node).second) {
+      pending.push_back(node);
+    }
+  };
+  visit(start);
+  while (!pending.empty()) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    if (has_effect(*node)) {
+      return true;
+    }
+    for (Output input : node->inputs) {
+      if (!fed.contains(input.key())) {
+        visit(input.node);
+      }
+    }
+    std::ranges::for_each(node->control_inputs, visit);
+  }
+  harmless.merge(seen);
+  return false;
+}
+
+}  // namespace
 
 std::vector<const Node*> prune(const Signature& signature) {
   std::unordered_set<int64_t> fed;
@@ -26,9 +63,10 @@ std::vector<const Node*> prune(const Signature& signature) {
       reach(output.node);
     }
   };
-  // Waiting for an op whose only result is fed is waiting for nothing.
+  // An op whose only result is fed is waited for only for the sake of its effects, so that it needs no other feeds.
+  std::unordered_set<const Node*> harmless;
   auto reach_op = [&](const Node* node) {
-    if (node->outputs.size() != 1 || !fed.contains(node->output().key())) {
+    if (node->outputs.size() != 1 || !fed.contains(node->output().key()) || leads_to_effect(node, fed, harmless)) {
       reach(node);
     }
   };

@@ -218,3 +218,24 @@ for _ in range(100):
 def test_a_program_exits_cleanly_while_daemon_threads_run_its_session():
     finished = subprocess.run([sys.executable, "-c", DAEMONS], capture_output=True, text=True, timeout=60)
     assert (finished.returncode, finished.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_waiting_for_a_fed_op_keeps_the_effects_that_it_waits_for(use_resource):
+    counter = tf.Variable(1.0, use_resource=use_resource)
+    with tf.control_dependencies([counter.assign_add(1.0)]):
+        fed = tf.identity(3.0)
+    with tf.control_dependencies([fed]):
+        later = counter.read_value()
+    with tf.Session() as session:
+        session.run(counter.initializer)
+        assert session.run([fed, later], {fed: 5.0}) == [5.0, 2.0]
+        session.run(fed.op, {fed: 5.0})
+        assert session.run(counter) == 3.0
+
+
+def test_waiting_for_a_fed_op_without_effects_needs_no_other_feed(x):
+    fed = x + 1
+    with tf.control_dependencies([fed]):
+        later = tf.constant(3.0) * 2
+    assert tf.Session().run(later, {fed: [1.0]}) == 6.0
