@@ -1,5 +1,6 @@
 // Special functions that are too rare to have opcodes. They are host kernels, most of them Eigen's in float64.
 #include <cmath>
+#include <limits>
 #include <unsupported/Eigen/SpecialFunctions>
 
 #include "ops/math/elementwise.h"
@@ -52,17 +53,27 @@ GradientRule incomplete_gamma_gradient(double sign) {
   };
 }
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// There Eigen mostly gives NaN, and TensorFlow an infinity.
+bool is_pole(double x) { return x <= 0 && x == std::floor(x); }
+
+double zeta(double x, double q) { return x > 1 && is_pole(q) ? kInfinity : Eigen::numext::zeta(x, q); }
+
+double polygamma(double order, double x) {
+  if (order >= 0 && order == std::floor(order) && is_pole(x)) {
+    return order > 0 && std::fmod(order, 2) == 0 ? -kInfinity : kInfinity;
+  }
+  return Eigen::numext::polygamma(order, x);
+}
+
 void add_gamma_family(OpRegistry& ops) {
-  add_binary(
-      ops, "Polygamma", "(a: T, x: T)", [](double a, double x) { return Eigen::numext::polygamma(a, x); },
-      [](GradContext& c) -> Gradients {
-        return {Gradient(), c.grad(0) * binary("Polygamma", c.input(0) + 1, c.input(1))};
-      });
-  add_binary(
-      ops, "Zeta", "(x: T, q: T)", [](double x, double q) { return Eigen::numext::zeta(x, q); },
-      [](GradContext& c) -> Gradients {
-        return {Gradient(), c.grad(0) * -c.input(0) * binary("Zeta", c.input(0) + 1, c.input(1))};
-      });
+  add_binary(ops, "Polygamma", "(a: T, x: T)", polygamma, [](GradContext& c) -> Gradients {
+    return {Gradient(), c.grad(0) * binary("Polygamma", c.input(0) + 1, c.input(1))};
+  });
+  add_binary(ops, "Zeta", "(x: T, q: T)", zeta, [](GradContext& c) -> Gradients {
+    return {Gradient(), c.grad(0) * -c.input(0) * binary("Zeta", c.input(0) + 1, c.input(1))};
+  });
   add_binary(
       ops, "Igamma", "(a: T, x: T)", [](double a, double x) { return Eigen::numext::igamma(a, x); },
       incomplete_gamma_gradient(1));

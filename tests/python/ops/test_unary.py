@@ -179,3 +179,10 @@ def test_nextafter_moves_by_exactly_one_float(dtype):
     start, towards = np.array([[1], [-2.5]], dtype), np.array([9, -9, 1], dtype)
     moved = tf.math.nextafter(tf.constant(start), towards)
     assert np.array_equal(tf.Session().run(moved), np.nextafter(start, towards))
+
+
+def test_zeta_and_polygamma_are_infinite_at_their_poles():
+    poles = [0.0, -1.0, -2.0]
+    with tf.Session() as session:
+        assert np.all(session.run(tf.zeta([[2.0], [2.5], [3.0]], poles)) == np.inf)
+        assert np.all(session.run(tf.polygamma([[0.0], [1.0], [2.0]], poles)) == [[np.inf], [np.inf], [-np.inf]])
