@@ -1,7 +1,7 @@
 """The table of steps from which random programs are made.
 
 In a template, `x` is the value that the step works on. The other holes are filled to suit it: see `Holes` in
-program_growth.py. A step that the engine refuses, for its dtype or its rank, is dropped.
+program_holes.py. A step that the engine refuses, for its dtype or its rank, is dropped.
 """
 
 import enum
@@ -14,6 +14,7 @@ class Kind(enum.Enum):
     ROUNDS = enum.auto()  # It makes one.
     BENDS = enum.auto()  # As EXACT, but its gradient jumps.
     JUMPS = enum.auto()  # It can turn one into a large error, so its operands must have none.
+    UNKNOWN = enum.auto()  # A call from the catalogue. What it does is measured.
 
 
 def each(template, names):
@@ -158,15 +159,21 @@ STATE = {
         *each("p.read({variable}, lambda: tf.OP({variable}, {row_indices}, {rows}))", "scatter_add scatter_sub"),
         "p.read({variable}, lambda: {variable}[::2].assign({x}[::-2]))",
         "p.read({variable}, lambda: tf.cond({predicate}, lambda: tf.group({variable}.assign({x})), tf.no_op))",
+        "p.read({variable}, lambda: p.loop({count}, lambda i, a: [p.read_in_loop({variable}, a)], {x}))",
         "p.read({variable})",
     ],
 }
 GRADIENTS = {Kind.EXACT: ["p.gradient({x}, {ancestor})", "p.gradient({x}, {ancestor}, {same})"]}
+PRODUCTS = {
+    Kind.EXACT: ["tf.matmul({x}, {square}) / 4", "tf.nn.conv2d({x}, {filter}, [1, 1, 1, 1], 'SAME') / 4"],
+    Kind.BENDS: ["{layers} / 16"] * 2,
+}
 
 
 def rows_of(family):
     return [(template, kind) for kind, templates in family.items() for template in templates]
 
 
-FAMILIES = [rows_of(family) for family in (MAPS, VIEWS, ACROSS_ELEMENTS, CONTROL_FLOW, STATE, GRADIENTS)]
-FAMILY_WEIGHTS = (8, 4, 6, 1.5, 1.5, 2.5)
+FAMILIES = [rows_of(family) for family in (MAPS, VIEWS, ACROSS_ELEMENTS, CONTROL_FLOW, STATE, GRADIENTS, PRODUCTS)]
+FAMILY_WEIGHTS = (8, 4, 6, 1.5, 1.5, 2.5, 0.3)
+LARGE_FAMILY_WEIGHTS = (8, 3, 6, 0.7, 1.5, 4, 4)

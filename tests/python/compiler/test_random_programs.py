@@ -2,23 +2,59 @@
 
 import re
 
+import numpy as np
 import program_runner
-from random_programs import try_programs
+import pytest
+from call_catalogue import collect_examples
+from op_coverage import is_numeric
+from program_comparison import disagreement
+from program_growth import Recipe
+from random_programs import Tally, try_programs
 
 
-def test_every_way_of_running_agrees():
-    assert not "\n".join(try_programs(range(150)))
+@pytest.fixture(scope="module")
+def examples():
+    return list(collect_examples(is_quick=True).values())
 
 
-def test_a_fault_is_found_and_shrunk_to_a_test(monkeypatch):
+def test_every_way_of_running_agrees(examples):
+    tally = Tally()
+    assert not "\n".join(try_programs(range(200), Recipe(examples), tally))
+    assert len(tally.op_types) > 250
+    assert tally.with_non_finite > 10
+
+
+@pytest.mark.parametrize(
+    ("op_type", "spoil"),
+    [
+        ("MatMul", lambda result: result[None]),
+        ("Neg", lambda result: result + 0 if result.dtype.kind == "f" else result),  # That loses the sign of a zero.
+    ],
+)
+def test_a_fault_is_found_and_shrunk_to_a_test(monkeypatch, op_type, spoil):
     def run_wrongly_on_two_threads(program, session):
         is_shared = session._config.intra_op_parallelism_threads == 2
         pairs = zip(program.fetches, run(program, session))
-        return [result[None] if is_shared and x.op.type == "MatMul" else result for x, result in pairs]
+        return [np.asarray(spoil(result)) if is_shared and x.op.type == op_type else result for x, result in pairs]
 
     run = program_runner.Program.run
     monkeypatch.setattr(program_runner.Program, "run", run_wrongly_on_two_threads)
-    test = next(try_programs(range(150), large_share=0))
+    test = next(try_programs(range(500), Recipe([], large_share=0, call_shares=(0,)), Tally()))
     assert "2 threads" in test
-    assert len(re.findall(r"t\d+ = ", test)) <= 3
+    assert len(re.findall(r"t\d+ = ", test)) <= 4
     compile(test, "pasted", "exec")
+
+
+def test_numeric_ops_are_told_by_their_schemas():
+    assert all(map(is_numeric, ["Add", "Where", "RandomUniform", "QuantizedAdd", "ApplyAdam", "ResourceApplyAdam"]))
+    assert not any(map(is_numeric, ["NoOp", "AsString", "DecodeRaw", "QueueSizeV2", "TensorListLength", "MapDataset"]))
+
+
+def test_an_infinity_and_a_nan_pass_through_a_loop_that_writes_a_variable():
+    program = """
+    t1 = p.fed('float32', [17], -3, [None])
+    v2 = p.variable('float32', [17], -5, True)
+    t3 = p.read(v2, lambda: p.loop(11, lambda i, a: [p.read_in_loop(v2, a * 0)], t1))
+    p.fetch(t3, 0, zero_signs=True)
+    """
+    assert not disagreement(program)
