@@ -34,7 +34,7 @@ ABSENCES = (
     ),
     Absence(
         "TPUs",
-        "graphmill runs on the processor. TPUEstimator works with use_tpu=False.",
+        "graphmill does not run on a TPU. TPUEstimator works with use_tpu=False.",
         "tpu contrib.tpu python.tpu contrib.cluster_resolver",
     ),
     Absence(

@@ -7,13 +7,21 @@
 #include "kernels/cuda/sequence.h"
 
 namespace graphmill::compile {
+namespace {
+
+constexpr size_t kCudnnAlignment = 16;  // Its algorithm is chosen before it sees an address.
+
+}  // namespace
 
 Executable::Executable(ir::Program program, bool optimize, Device* device, std::string* listing) : device_(device) {
   remove_dead_code(program);
   if (optimize) {
     simplify(program);
   }
-  legalize(program);
+  if (device != nullptr) {
+    spare_output_copies(program);
+  }
+  legalize(program, device != nullptr ? kCudnnAlignment : 1);
   if (optimize) {
     recompute_cheap_maps(program);
   }

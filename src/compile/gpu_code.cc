@@ -4,6 +4,8 @@
 
 #include "compile/access.h"
 #include "compile/code.h"
+#include "compile/evaluate.h"
+#include "compile/passes.h"
 #include "kernels/cuda/sequence.h"
 #include "kernels/kernel_maker.h"
 
@@ -43,6 +45,21 @@ void upload_constants(Code& code) {
 }
 
 }  // namespace
+
+void spare_output_copies(ir::Program& program) {
+  constexpr int64_t kLongestShape = 256;
+  for (ir::ProgramOutput& output : program.outputs) {
+    output.owns_elements = false;
+    if (output.value < 0 || output.overwrites >= 0) {
+      continue;
+    }
+    const ir::Instruction& value = program.instructions[output.value];
+    bool is_constant = program.instructions[source_of(program, output.value)].as<ir::Constant>() != nullptr;
+    if (is_constant && value.as<ir::View>() != nullptr && !is_inexact(value.dtype) && value.size() <= kLongestShape) {
+      evaluate(program, {output.value});
+    }
+  }
+}
 
 Code generate_gpu_code(ir::Program program, bool optimize, cuda::Gpu& gpu, std::string* listing) {
   program.repeats = false;  // Nothing is packed for later iterations.

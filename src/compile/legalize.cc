@@ -9,7 +9,7 @@ namespace {
 
 class Legalizer {
  public:
-  explicit Legalizer(ir::Program& program) : program_(program) {}
+  Legalizer(ir::Program& program, size_t window_alignment) : program_(program), window_alignment_(window_alignment) {}
 
   void run() {
     std::vector<ir::Instruction> original = std::move(program_.instructions);
@@ -72,12 +72,21 @@ class Legalizer {
 
   int dense(int value) { return is_contiguous(program_, value) ? strided(value) : copy_of(value); }
 
+  bool is_aligned(int value) const {
+    const ir::Instruction& instruction = program_.instructions[value];
+    const auto* view = instruction.as<ir::View>();
+    return view == nullptr || view->layout.offset * dtype_size(instruction.dtype) % window_alignment_ == 0;
+  }
+
   int legal_operand(const ir::Instruction& user, size_t position, int value) {
     if (user.as<ir::View>() != nullptr) {
       return value;  // Settled for each user of the view.
     }
     if (is_fusable(user)) {
       return flat(value);
+    }
+    if ((user.as<ir::Convolution>() != nullptr || user.as<ir::WindowReduce>() != nullptr) && !is_aligned(value)) {
+      return copy_of(value);
     }
     bool takes_strides =
         user.as<ir::MatMul>() != nullptr || user.as<ir::Assemble>() != nullptr || (updates_base(user) && position == 0);
@@ -99,6 +108,7 @@ class Legalizer {
   }
 
   ir::Program& program_;
+  size_t window_alignment_;
   std::unordered_map<int, int> copies_;
   std::unordered_set<int> claimed_;      // Values whose home some output has chosen.
   std::unordered_set<int> overwritten_;  // Inputs.
@@ -106,8 +116,8 @@ class Legalizer {
 
 }  // namespace
 
-void legalize(ir::Program& program) {
-  Legalizer(program).run();
+void legalize(ir::Program& program, size_t window_alignment) {
+  Legalizer(program, window_alignment).run();
   remove_dead_code(program);
 }
 

@@ -13,7 +13,12 @@ void simplify(ir::Program& program);
 
 // Adds the copies that kernels need. Afterwards no view looks at another view, an operand that must be dense is
 // contiguous, and every output is a whole buffer. A copy is a cast to the same dtype.
-void legalize(ir::Program& program);
+// The operands of convolutions and pooling also start at a multiple of `window_alignment` bytes.
+void legalize(ir::Program& program, size_t window_alignment);
+
+// For a device. An output that is a view of a few constant integers becomes a constant, which stays on the host, and
+// no output owns its elements, which only serves the CPU's steady loops.
+void spare_output_copies(ir::Program& program);
 
 // Computes a large, cheap map again where it is used much later, in place of keeping it. The program must be legal.
 void recompute_cheap_maps(ir::Program& program);

@@ -28,9 +28,10 @@ void require_known_device(const Node& node) {
   }
 }
 
-// Such as a loop's counter, a predicate or a shape.
+// Such as a loop's counter, a predicate or a shape. Programs often feed those without declaring a shape.
 bool is_bookkeeping(DType dtype, const Shape& shape) {
-  return !is_inexact(dtype) && shape.is_full() && shape.rank() <= 1 && shape.element_count() <= kMostCounters;
+  bool is_small = shape.is_full() && shape.rank() <= 1 && shape.element_count() <= kMostCounters;
+  return !is_inexact(dtype) && (is_small || !shape.has_rank());
 }
 
 bool belongs_on_host(DType dtype, const Shape& shape) { return is_boxed(dtype) || is_bookkeeping(dtype, shape); }

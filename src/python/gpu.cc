@@ -22,6 +22,7 @@ nb::dict counters_of(const Gpu& gpu) {
   counts["launches"] = counters.launches.load();
   counts["replays"] = counters.replays.load();
   counts["compilations"] = counters.compilations.load();
+  counts["cudnn_refusals"] = counters.cudnn_refusals.load();
   counts["bytes_in_use"] = gpu.bytes_in_use();
   return counts;
 }

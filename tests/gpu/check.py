@@ -17,11 +17,23 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUNDLED_PACKAGES = ROOT / "packages"
 BYTES_PER_PROCESS = 2 << 30  # A CUDA context, with cuBLAS and cuDNN loaded.
-PROGRAMS_PER_PROCESS = 150
-PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
+RANDOM_PER_PROCESS = 150
+CONFORMANCE_PER_PROCESS = 3
+PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--maxfail=3", "-p", "no:cacheprovider"]
 RACE = [sys.executable, "benchmarks/race/race.py", "--device", "gpu", "--rounds", "1", "--peer-python", sys.executable]
 LARGE_WORKLOADS = ["transformer", "convnet", "resnet", "dcgan"]
-DESCRIBE_GPU = "from graphmill import _core; gpu = _core.list_gpus()[0]; print(gpu.memory_bytes, gpu.name)"
+# These were recorded with no GPU, and report whether there is one.
+PROGRAMS_ABOUT_DEVICES = {"framework/internal_paths.py", "framework/unit_tests.py"}
+SHARE_BEFORE_THE_RACE = 0.75
+# It tries each of NVIDIA's libraries, since no stage is worth its time without them.
+FIRST_CONTACT = """
+import numpy as np, tensorflow as tf
+from graphmill import _core
+x = tf.placeholder(tf.float32, [8, 8, 8, 8])
+results = tf.Session().run([x * x, x @ x, tf.nn.conv2d(x, x, 1, "VALID")], {x: np.full(x.shape, 2)})
+assert [result.max() for result in results] == [4, 32, 2048], results
+print(_core.list_gpus()[0].memory_bytes, _core.list_gpus()[0].name)
+"""
 
 
 def test_files(folder):
@@ -29,8 +41,29 @@ def test_files(folder):
 
 
 def random_programs(options):
-    script = [sys.executable, "tests/fuzz/random_programs.py", "--programs", str(PROGRAMS_PER_PROCESS)]
-    return [[*script, "--seed", str(job * PROGRAMS_PER_PROCESS)] for job in range(options.jobs)]
+    script = [sys.executable, "tests/fuzz/random_programs.py", "--programs", str(RANDOM_PER_PROCESS)]
+    return [[*script, "--seed", str(job * RANDOM_PER_PROCESS)] for job in range(options.jobs)]
+
+
+def conformance_programs(_options):
+    programs = ROOT / "tests/conformance/programs"
+    commands = []
+    for folder in sorted(path for path in programs.iterdir() if path.is_dir()):
+        found = [
+            path for path in folder.rglob("[!_]*.py") if str(path.relative_to(programs)) not in PROGRAMS_ABOUT_DEVICES
+        ]
+        names = sorted(str(path.relative_to(ROOT)) for path in found)
+        for first in range(0, len(names), CONFORMANCE_PER_PROCESS):
+            commands.append(
+                [
+                    sys.executable,
+                    "tests/conformance/check.py",
+                    "--jobs",
+                    "1",
+                    *names[first : first + CONFORMANCE_PER_PROCESS],
+                ]
+            )
+    return commands
 
 
 # Each gives the commands of a stage, which run side by side. Those that time something are a stage by themselves.
@@ -38,7 +71,7 @@ STAGES = {
     "gpu": lambda options: test_files("tests/gpu"),
     "ops": lambda options: test_files("tests/python/ops"),
     "random": random_programs,
-    "conformance": lambda options: [[sys.executable, "tests/conformance/check.py", "--jobs", str(options.jobs)]],
+    "conformance": conformance_programs,
     "race": lambda options: [[*RACE, "--engines", "graphmill,graphmill-cpu"]],
     "peers": lambda options: [[*RACE, "--engines", "graphmill,torch,torch-compile,jax"]],
     "large": lambda options: [
@@ -67,7 +100,9 @@ def environment_with_command(folder):
 
 def run(command, environment, deadline):
     """Returns whether a command passed in time, and its output."""
-    seconds = max(round(deadline - time.monotonic()), 1)
+    seconds = round(deadline - time.monotonic())
+    if seconds < 1:
+        return False, "No time was left for it."
     # `timeout` also ends the processes that the command has started.
     done = subprocess.run(
         ["timeout", str(seconds), *command], cwd=ROOT, env=environment, text=True, errors="replace",
@@ -97,15 +132,17 @@ def main():
     if unknown := set(options.stages) - STAGES.keys():
         parser.error(f"there is no stage {unknown.pop()!r}")
     deadline = time.monotonic() + 60 * options.minutes
+    time_for_race = 60 * options.minutes * (1 - SHARE_BEFORE_THE_RACE) if "race" in options.stages else 0
+    deadlines = {name: deadline - (0 if name == "race" else time_for_race) for name in options.stages}
     with tempfile.TemporaryDirectory() as folder:
         environment = environment_with_command(folder)
-        has_gpu, answer = run(["graphmill", "run", "--device", "gpu", "-c", DESCRIBE_GPU], environment, deadline)
+        has_gpu, answer = run(["graphmill", "run", "--device", "gpu", "-c", FIRST_CONTACT], environment, deadline)
         if not has_gpu:
             return answer
         memory, card = answer.splitlines()[-1].split(" ", 1)
         options.jobs = options.jobs or max(min(len(os.sched_getaffinity(0)), int(memory) // BYTES_PER_PROCESS), 1)
         print(f"{card}, {options.jobs} at a time", flush=True)
-        failed = [name for name in options.stages if not run_stage(name, options, environment, deadline)]
+        failed = [name for name in options.stages if not run_stage(name, options, environment, deadlines[name])]
     return f"Failed: {', '.join(failed)}" if failed else 0
 
 

@@ -60,6 +60,16 @@ def test_a_failed_step_changes_no_variable(update):
         np.testing.assert_array_equal(session.run(weights), before)
 
 
+@pytest.mark.parametrize("update", [lambda v, x: v // x, lambda v, x: v + 100 // x])
+def test_a_division_by_zero_changes_no_variable(update):
+    counts, x = tf.Variable(GOOD), tf.placeholder(tf.int64, [300])
+    with tf.Session() as session:
+        session.run(counts.initializer)
+        with pytest.raises(tf.errors.InvalidArgumentError, match="division by zero"):
+            session.run(tf.assign(counts, update(counts, x)).op, {x: with_faults(0)})
+        np.testing.assert_array_equal(session.run(counts), GOOD)
+
+
 def test_running_out_of_memory_names_the_largest_tensors():
     weights = tf.Variable(quarters(1000), name="weights")
     rows = tf.placeholder(tf.int32, [])

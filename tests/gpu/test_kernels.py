@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
-from gpu_sessions import assert_same_on_both, fed, quarters
+from gpu_sessions import assert_same_on_both, counting, fed, quarters
+from graphmill import _core
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_convolutions(convolve, images, filter, dtype):
     x, w = fed(feeds, quarters(*images, dtype=dtype)), fed(feeds, quarters(*filter, dtype=dtype, seed=1))
     y = convolve(x, w)
     dy = fed(feeds, quarters(*y.shape, dtype=dtype, seed=2))
-    assert_same_on_both([y, tf.gradients(y, [x, w], dy)], feeds, steps=3, tolerance=1e-4)  # cuDNN may transform.
+    assert_same_on_both([y, tf.gradients(y, [x, w], dy)], feeds, steps=3)
 
 
 @pytest.mark.parametrize("pool", [tf.nn.max_pool, tf.nn.avg_pool])
@@ -104,6 +105,46 @@ def test_pooling_with_ties(pool, size, stride, padding):
     x = fed(feeds, quarters(2, 8, 9, 3))
     y = pool(x, size, stride, padding)
     assert_same_on_both([y, tf.gradients(y, x, fed(feeds, quarters(*y.shape, seed=1)))], feeds, tolerance=1e-6)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_cudnn_takes_an_ordinary_convolution(stride):
+    feeds = {}
+    x, w = fed(feeds, quarters(2, 8, 8, 16)), fed(feeds, quarters(3, 3, 16, 16, seed=1))
+    y = tf.nn.conv2d(x, w, stride, "SAME")
+    with counting() as growth:
+        assert_same_on_both([y, tf.gradients(y, [x, w])], feeds)
+    assert growth["cudnn_refusals"] == 0
+
+
+def test_windows_over_images_that_start_anywhere():
+    feeds = {}
+    x = fed(feeds, quarters(3, 5, 5, 3))[1:]
+    y = [tf.nn.conv2d(x, fed(feeds, quarters(3, 3, 3, 8)), 1, "SAME"), tf.nn.avg_pool(x, 2, 1, "VALID")]
+    with tf.Session() as session:
+        session.run(y, feeds)
+        assert "cast" in session._describe(y, feeds)  # An aligned copy.
+    assert_same_on_both(y, feeds)
+
+
+def test_a_maximum_passes_over_nan():
+    feeds = {}
+    x = fed(
+        feeds, np.float32([1, np.nan, np.nan, 2, np.nan, np.nan, -np.inf, -np.inf, np.nan, -np.inf]).reshape(1, -1, 1)
+    )
+    y = tf.nn.max_pool1d(x, 2, 2, "VALID")
+    assert_same_on_both([y, tf.gradients(y, x)], feeds)
+
+
+def test_offsets_beyond_32_bit_arithmetic():
+    # A kernel changes to 64 bits at 2 ** 30 elements, which is as far as the simulator's memory goes.
+    rows = 2**11 + 1 if _core.list_gpus()[0].memory_bytes > 2**32 else 2**10 + 1
+    feeds, values = {}, np.zeros([rows, 2**20], "uint8")
+    values[:, -3:] = np.arange(rows * 3).reshape(rows, 3) % 251
+    x = fed(feeds, values)
+    ends = tf.to_int32(x[:, -3:])
+    picked = tf.gather(tf.reshape(x, [-1]), fed(feeds, np.int64([values.size - 1, 2**20 - 1] * 5)))
+    assert_same_on_both([ends, tf.reduce_sum(ends, 0), picked], feeds)
 
 
 def test_random_ops_give_the_stream_of_the_cpu():

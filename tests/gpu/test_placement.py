@@ -65,6 +65,16 @@ def test_the_log_says_where_each_op_ran(capfd):
     assert {places[name] for name in ("counter", "count", "table", "pinned", "words", "tiled")} == {"CPU"}
 
 
+def test_a_table_on_the_host_is_looked_up_and_updated_there(capfd):
+    feeds = {}
+    with tf.device("/cpu:0"):
+        table = tf.Variable(quarters(2000, 8), name="table")
+    loss = tf.reduce_sum(tf.square(tf.nn.embedding_lookup(table, fed(feeds, np.arange(20)), name="lookup"), "squared"))
+    places = placements(capfd, tf.train.AdamOptimizer().minimize(loss), feeds)
+    assert {place for name, place in places.items() if name.startswith(("lookup", "Adam/update_table"))} == {"CPU"}
+    assert "GPU" in {place for name, place in places.items() if name.startswith("gradients/squared")}
+
+
 def test_a_session_may_be_kept_off_the_gpu(capfd):
     with counting() as growth:
         places = placements(capfd, tf.square(tf.Variable(2.0)), device_count={"GPU": 0})
@@ -84,20 +94,22 @@ def test_another_gpu_needs_soft_placement(capfd):
 
 
 def test_a_loop_counts_on_the_host_and_never_waits():
-    feeds = {}
-    x, count = fed(feeds, quarters(4, 4)), fed(feeds, np.int32(30))
-    _, y = tf.while_loop(lambda i, _: i < count, lambda i, h: (i + 1, tf.tanh(tf.matmul(h, x))), [0, x])
+    count = tf.placeholder(tf.int32)
+    feeds = {count: 31}
+    x = fed(feeds, quarters(4, 4))
+    _, y = tf.while_loop(lambda i, _: i < count - 1, lambda i, h: (i + 1, tf.tanh(tf.matmul(h, x))), [0, x])
     growth = warm_counts(y, feeds)
     assert (growth["waits"], growth["downloads"]) == (1, 1)
     assert growth["uploads"] <= 2  # x, as the weights and as the first state.
     assert growth["replays"] == 30
 
 
-def test_a_recurrent_network_keeps_its_arrays_on_the_gpu():
-    feeds = {}
+@pytest.mark.parametrize("declared", [[9, 9, 5], [None, None, 5]])
+def test_a_recurrent_network_keeps_its_arrays_on_the_gpu(declared):
+    x, lengths = tf.placeholder(tf.float32, declared), tf.placeholder(tf.int32, declared[:1])
+    feeds = {x: quarters(9, 9, 5), lengths: [9, 4, 7] * 3}
     cell = tf.nn.rnn_cell.LSTMCell(6, initializer=tf.glorot_uniform_initializer(1))
-    lengths = fed(feeds, np.int32([9, 4, 7] * 3))
-    outputs, _ = tf.nn.dynamic_rnn(cell, fed(feeds, quarters(9, 9, 5)), lengths, dtype=tf.float32)
+    outputs, _ = tf.nn.dynamic_rnn(cell, x, lengths, dtype=tf.float32)
     loss = tf.reduce_sum(tf.square(outputs))
     step = [loss, tf.train.GradientDescentOptimizer(0.1).minimize(loss)]
     assert_same_on_both(step, feeds, steps=4, tolerance=1e-4)

@@ -127,6 +127,7 @@ void add_convolution(Sequence& sequence, const ir::Convolution& convolution, DTy
       add_cudnn_convolution(sequence, convolution, dtype, even.window, *planned);
       return;
     }
+    ++sequence.gpu.counters().cudnn_refusals;
   }
   add_own_convolution(sequence, convolution, dtype);
 }

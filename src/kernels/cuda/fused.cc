@@ -1,4 +1,6 @@
 // A fused program as CUDA C: a line for each load, step, store and reduction.
+#include <algorithm>
+
 #include "kernels/cpu/fused/scalar_kernels.h"
 #include "kernels/cuda/expressions.h"
 #include "kernels/cuda/steps.h"
@@ -123,6 +125,10 @@ class FusedWriter {
 }  // namespace
 
 void add_fused(Sequence& sequence, const ir::FusedProgram& program, const std::vector<Place>& places) {
+  // Other threads go on when one fails, so the requirements are tried before anything is written in place.
+  if (sequence.writes_state() && std::ranges::any_of(program.steps, requirement_of)) {
+    FusedWriter(sequence, {program.size, program.loads, program.steps}, places).write_map();
+  }
   FusedWriter writer(sequence, program, places);
   program.reductions.empty() ? writer.write_map() : writer.write_reductions();
 }

@@ -126,9 +126,25 @@ Gpu& Gpu::open(int ordinal) {
 }
 
 const GpuInfo& Gpu::info() const { return state_->info; }
-const GpuCounters& Gpu::counters() const { return state_->counters; }
+GpuCounters& Gpu::counters() const { return state_->counters; }
 size_t Gpu::bytes_in_use() const { return state_->pool.bytes_in_use(); }
 void* Gpu::fault_record() const { return state_->fault_record; }
+
+void Gpu::free_unused_memory() {
+  wait();
+  for (std::byte* unused : state_->pool.take_all_free()) {
+    driver().free(unused);
+  }
+}
+
+void Gpu::with_room(FunctionRef<void()> call) {
+  try {
+    call();
+  } catch (const Error&) {
+    free_unused_memory();
+    call();
+  }
+}
 
 std::byte* Gpu::allocate(size_t bytes) {
   Turn turn(*this);
@@ -139,10 +155,7 @@ std::byte* Gpu::allocate(size_t bytes) {
   void* block = nullptr;
   int status = driver().allocate.attempt(&block, size);
   if (status == Driver::kOutOfMemory) {
-    wait();
-    for (std::byte* unused : state_->pool.take_all_free()) {
-      driver().free(unused);
-    }
+    free_unused_memory();
     status = driver().allocate.attempt(&block, size);
   }
   if (status == Driver::kOutOfMemory) {
@@ -201,8 +214,8 @@ void Gpu::compile_functions() {
   for (size_t i = 0; i < wanted.size(); ++i) {
     state_->counters.compilations += images[i].is_from_cache ? 0 : 1;
     void* module = nullptr;
-    driver().load_module(&module, images[i].bytes.c_str());
-    driver().get_function(&wanted[i].second->handle, module, "kernel");
+    with_room([&] { driver().load_module(&module, images[i].bytes.c_str()); });
+    with_room([&] { driver().get_function(&wanted[i].second->handle, module, "kernel"); });
   }
 }
 
@@ -220,14 +233,17 @@ const Blas& Gpu::blas() {
   void* stream = state_->stream.for_work();
   if (!state_->blas) {
     Cublas::get();  // If it is missing, the workspace is not taken.
-    state_->blas.emplace(stream, allocate(Blas::kWorkspaceBytes));
+    with_room([&, workspace = allocate(Blas::kWorkspaceBytes)] { state_->blas.emplace(stream, workspace); });
   }
   return *state_->blas;
 }
 
 const Dnn& Gpu::dnn() {
   void* stream = state_->stream.for_work();
-  return state_->dnn ? *state_->dnn : state_->dnn.emplace(stream);
+  if (!state_->dnn) {
+    with_room([&] { state_->dnn.emplace(stream); });
+  }
+  return *state_->dnn;
 }
 
 Gpu::Recording Gpu::record(FunctionRef<void()> work) {

@@ -37,6 +37,7 @@ struct GpuCounters {
   std::atomic<int64_t> launches;  // Of our own kernels, outside a replay.
   std::atomic<int64_t> replays;
   std::atomic<int64_t> compilations;
+  std::atomic<int64_t> cudnn_refusals;  // Convolutions that fell to the plain sums, though cuDNN could describe them.
 };
 
 class Gpu final : public Device {
@@ -62,7 +63,7 @@ class Gpu final : public Device {
   ~Gpu() override;
 
   const GpuInfo& info() const;
-  const GpuCounters& counters() const;
+  GpuCounters& counters() const;
   size_t bytes_in_use() const;
 
   std::byte* allocate(size_t bytes) override;
@@ -97,6 +98,9 @@ class Gpu final : public Device {
  private:
   struct State;
   explicit Gpu(const GpuInfo& info);
+  void free_unused_memory();
+  // For calls that take memory of their own, which the blocks that are kept may be in the way of.
+  void with_room(FunctionRef<void()> call);
 
   std::unique_ptr<State> state_;
 };

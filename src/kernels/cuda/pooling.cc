@@ -1,5 +1,5 @@
-// Pooling. cuDNN has no uneven padding, dilation, integers or positions. It does not say which of equal maxima takes
-// the gradient, or whether it takes volumes with their channels last. Those have kernels of their own.
+// Pooling. Means go to cuDNN, unless they have uneven padding, dilation or three axes. It does not say what the maximum
+// of NaNs is, or which of equal maxima takes the gradient, so maxima have kernels of their own too.
 #include <algorithm>
 #include <array>
 
@@ -16,7 +16,7 @@ bool suits_cudnn(const ir::WindowReduce& reduce, DType dtype) {
   auto is_plain = [](const ir::WindowAxis& axis) {
     return has_even_padding(axis) && axis.dilation == 1 && axis.before < axis.size;
   };
-  return is_floating(dtype) && reduce.result != kArgMax && reduce.result != kMaxGradient &&
+  return is_floating(dtype) && (reduce.result == kMean || reduce.result == kMeanGradient) &&
          reduce.window.axes.size() <= 2 && is_within_cudnn_limits(reduce.window, 1) &&
          std::ranges::all_of(reduce.window.axes, is_plain);
 }

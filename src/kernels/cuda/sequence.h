@@ -50,6 +50,7 @@ class Sequence {
   Place add_random_stream(const ir::Philox& philox);
   // Returns the site's number. `raise` throws the error for a fault there.
   size_t add_fault_site(std::function<void(const Fault&)> raise, int origin = kNoOrigin);
+  bool writes_state() const { return writes_state_; }
   size_t fault_site_count() const { return sites_.size(); }
   // A copy on the GPU. Segments share large ones.
   Tensor add_constant(const Tensor& constant);

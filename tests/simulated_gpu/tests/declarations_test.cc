@@ -142,11 +142,14 @@ TEST(Declarations, Cudnn) {
   EXPECT_DECLARES(cudnn.filter_gradient.run, cudnnConvolutionBackwardFilter);
   EXPECT_DECLARES(cudnn.pool, cudnnPoolingForward);
   EXPECT_DECLARES(cudnn.pool_gradient, cudnnPoolingBackward);
+  EXPECT_EQ(cudnn.forward.last_plain_algorithm, CUDNN_CONVOLUTION_FWD_ALGO_GEMM);
+  EXPECT_EQ(cudnn.input_gradient.last_plain_algorithm, CUDNN_CONVOLUTION_BWD_DATA_ALGO_1);
+  EXPECT_EQ(cudnn.filter_gradient.last_plain_algorithm, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1);
+  static_assert(Cudnn::kNotSupported == CUDNN_STATUS_NOT_SUPPORTED);
   static_assert(Cudnn::kChannelsLast == CUDNN_TENSOR_NHWC);
   static_assert(Cudnn::kCrossCorrelation == CUDNN_CROSS_CORRELATION);
   static_assert(Cudnn::kTf32Math == CUDNN_DEFAULT_MATH);
   static_assert(Cudnn::kFullMath == CUDNN_FMA_MATH);
-  static_assert(Cudnn::kMaxPooling == CUDNN_POOLING_MAX);
   static_assert(Cudnn::kMeanPoolingWithoutPadding == CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING);
   static_assert(Cudnn::kPassOverNan == CUDNN_NOT_PROPAGATE_NAN);
   static_assert(Cudnn::kDeterministic == CUDNN_DETERMINISTIC);

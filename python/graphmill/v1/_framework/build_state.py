@@ -71,12 +71,12 @@ class BuildState(threading.local):
         return list(wanted)
 
     def named_device(self) -> str:
-        """Returns the device that the enclosing blocks ask for by name."""
+        """Returns the device that the enclosing blocks ask for by name, or else by colocation."""
         name = ""
         for device in self.devices:
             if isinstance(device, str):
                 name = merge_devices(name, device)
-        return name
+        return name or next((neighbour.device for neighbour in self.colocations if neighbour.device), "")
 
     def place(self, op: Operation) -> None:
         """Gives a new operation its device. Inner blocks come first, and outer ones fill in what they leave open."""

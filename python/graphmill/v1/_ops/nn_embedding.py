@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,14 +13,16 @@ from graphmill.v1._framework.apply import apply_tensor_op
 from graphmill.v1._framework.conversion import (
     convert_to_tensor,
 )
-from graphmill.v1._framework.scopes import name_scope
+from graphmill.v1._framework.scopes import colocate_with, name_scope
 from graphmill.v1._framework.tensor import Tensor
 from graphmill.v1._framework.typing import TensorLike
 from graphmill.v1._variables.partitioned_variable import PartitionedVariable
 
 
 def _rows_of(table: Any, ids: Tensor, max_norm: TensorLike | None, name: str | None = None) -> Tensor:
-    rows: Tensor = table.sparse_read(ids, name=name) if _is_resource(table) else tf.gather(table, ids, name=name)
+    # Only the rows, and not the table, should leave its device.
+    with colocate_with(table) if table.device else contextlib.nullcontext():
+        rows: Tensor = table.sparse_read(ids, name=name) if _is_resource(table) else tf.gather(table, ids, name=name)
     if max_norm is None:
         return rows
     if ids.shape.ndims is None or rows.shape.ndims is None:

@@ -111,6 +111,34 @@ Roles roles_in(const ir::Convolution& convolution, DType dtype, const ir::Window
   }
 }
 
+// The best comes first, and the others fit its workspace.
+struct Candidates {
+  std::vector<int> algorithms;
+  size_t workspace_bytes = kMostWorkspaceBytes;
+};
+
+Candidates candidates_for(void* handle, const Roles& roles, const Descriptor& geometry) {
+  const Cudnn::Direction& direction = *roles.direction;
+  std::vector<Cudnn::Rating> ratings(kMostRatings);
+  int count = 0;
+  int status = direction.rate.attempt(handle, roles.first.get(), roles.second.get(), geometry.get(), roles.result.get(),
+                                      kMostRatings, &count, ratings.data());
+  ratings.resize(status == 0 ? count : 0);
+  Candidates candidates;
+  for (const Cudnn::Rating& rating : ratings) {
+    size_t bytes = 0;
+    if (rating.status == 0 && rating.determinism == Cudnn::kDeterministic &&
+        rating.algorithm <= direction.last_plain_algorithm &&
+        direction.get_workspace_size.attempt(handle, roles.first.get(), roles.second.get(), geometry.get(),
+                                             roles.result.get(), rating.algorithm, &bytes) == 0 &&
+        bytes <= candidates.workspace_bytes) {
+      candidates.workspace_bytes = candidates.algorithms.empty() ? bytes : candidates.workspace_bytes;
+      candidates.algorithms.push_back(rating.algorithm);
+    }
+  }
+  return candidates;
+}
+
 }  // namespace
 
 const Cudnn& Cudnn::get() {
@@ -144,30 +172,24 @@ std::optional<Dnn::Convolution> Dnn::plan(const ir::Convolution& convolution, DT
   ir::Window window = with_two_axes_or_more(convolution.window);
   Descriptor geometry = describe_convolution(dtype, window, allows_tf32);
   Roles roles = roles_in(convolution, dtype, window);
-  std::vector<Cudnn::Rating> ratings(kMostRatings);
-  int count = 0;
-  if (roles.direction->rate.attempt(handle_, roles.first.get(), roles.second.get(), geometry.get(), roles.result.get(),
-                                    kMostRatings, &count, ratings.data()) != 0) {
+  Candidates candidates = candidates_for(handle_, roles, geometry);
+  if (candidates.algorithms.empty()) {
     return std::nullopt;
   }
-  ratings.resize(count);
-  for (const Cudnn::Rating& rating : ratings) {
-    size_t bytes = 0;
-    if (rating.status != 0 || rating.determinism != Cudnn::kDeterministic ||
-        roles.direction->get_workspace_size.attempt(handle_, roles.first.get(), roles.second.get(), geometry.get(),
-                                                    roles.result.get(), rating.algorithm, &bytes) != 0 ||
-        bytes > kMostWorkspaceBytes) {
-      continue;
+  bool is_swapped = convolution.result == ir::Convolution::Result::kInputGradient;  // cuDNN takes the filter first.
+  auto run = [=, handle = handle_](const void* first, const void* second, void* result, void* workspace) mutable {
+    for (std::vector<int>& algorithms = candidates.algorithms;; algorithms.erase(algorithms.begin())) {
+      int status = roles.direction->run.attempt(
+          handle, factor(dtype, 1), roles.first.get(), is_swapped ? second : first, roles.second.get(),
+          is_swapped ? first : second, geometry.get(), algorithms[0], workspace, candidates.workspace_bytes,
+          factor(dtype, 0), roles.result.get(), result);
+      // The heuristics sometimes offer an algorithm that then refuses.
+      if (status / 1000 != Cudnn::kNotSupported / 1000 || algorithms.size() == 1) {
+        return roles.direction->run.require(status);
+      }
     }
-    bool is_swapped = convolution.result == ir::Convolution::Result::kInputGradient;  // cuDNN takes the filter first.
-    auto run = [=, handle = handle_](const void* first, const void* second, void* result, void* workspace) {
-      roles.direction->run(handle, factor(dtype, 1), roles.first.get(), is_swapped ? second : first, roles.second.get(),
-                           is_swapped ? first : second, geometry.get(), rating.algorithm, workspace, bytes,
-                           factor(dtype, 0), roles.result.get(), result);
-    };
-    return Convolution{run, bytes};
-  }
-  return std::nullopt;
+  };
+  return Convolution{run, candidates.workspace_bytes};
 }
 
 std::optional<Dnn::Pooling> Dnn::plan(const ir::WindowReduce& reduce, DType dtype) const {
@@ -175,17 +197,17 @@ std::optional<Dnn::Pooling> Dnn::plan(const ir::WindowReduce& reduce, DType dtyp
   const Cudnn& cudnn = Cudnn::get();
   ir::Window window = with_two_axes_or_more(reduce.window);
   Descriptor pooling = new_descriptor(cudnn.poolings);
-  if (cudnn.set_pooling.attempt(
-          pooling.get(), reduce.result == kMax ? Cudnn::kMaxPooling : Cudnn::kMeanPoolingWithoutPadding,
-          Cudnn::kPassOverNan, static_cast<int>(window.axes.size()), each(window, &WindowAxis::size).data(),
-          each(window, &WindowAxis::before).data(), each(window, &WindowAxis::stride).data()) != 0) {
+  if (cudnn.set_pooling.attempt(pooling.get(), Cudnn::kMeanPoolingWithoutPadding, Cudnn::kPassOverNan,
+                                static_cast<int>(window.axes.size()), each(window, &WindowAxis::size).data(),
+                                each(window, &WindowAxis::before).data(),
+                                each(window, &WindowAxis::stride).data()) != 0) {
     return std::nullopt;
   }
   Descriptor x = describe_input(dtype, window);
   Descriptor y = describe_output(dtype, window, window.channels);
-  if (reduce.result == kMeanGradient) {  // That of a mean needs neither x nor y.
+  if (reduce.result == kMeanGradient) {  // That of a mean reads neither x nor y, so their gradients stand in.
     return [=, &cudnn, handle = handle_](const void* dy, void* dx) {
-      cudnn.pool_gradient(handle, pooling.get(), factor(dtype, 1), nullptr, nullptr, y.get(), dy, nullptr, nullptr,
+      cudnn.pool_gradient(handle, pooling.get(), factor(dtype, 1), y.get(), dy, y.get(), dy, x.get(), dx,
                           factor(dtype, 0), x.get(), dx);
     };
   }

@@ -25,8 +25,9 @@ class Dnn {
   explicit Dnn(void* stream);
 
   // These take windows within the limits, with even padding, and give nothing if cuDNN still has no way.
-  // A convolution's algorithm is the best by cuDNN's heuristics among those whose results repeat.
+  // A convolution's algorithm is the best by cuDNN's heuristics among the plain sums whose results repeat.
   std::optional<Convolution> plan(const ir::Convolution& convolution, DType dtype, bool allows_tf32) const;
+  // A mean, or its gradient.
   std::optional<Pooling> plan(const ir::WindowReduce& reduce, DType dtype) const;
 
  private:

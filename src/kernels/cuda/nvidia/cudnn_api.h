@@ -14,10 +14,10 @@ struct Cudnn {
   static constexpr int kCrossCorrelation = 1;
   static constexpr int kTf32Math = 0;
   static constexpr int kFullMath = 3;
-  static constexpr int kMaxPooling = 0;
   static constexpr int kMeanPoolingWithoutPadding = 2;
   static constexpr int kPassOverNan = 0;
   static constexpr int kDeterministic = 1;
+  static constexpr int kNotSupported = 3000;  // With the kinds of it, up to 3999.
 
   // What the heuristics say of one algorithm. It is the same for the three results of a convolution.
   struct Rating {
@@ -37,6 +37,7 @@ struct Cudnn {
     Entry<void*, const void*, void*, const void*, void*, const void*, void*, int, void*, size_t, const void*, void*,
           void*>
         run;
+    int last_plain_algorithm;  // The later ones transform, which rounds differently and spreads a NaN, or use atomics.
   };
 
   struct Lifetime {
@@ -61,13 +62,16 @@ struct Cudnn {
 
   Direction forward{{library, "cudnnGetConvolutionForwardAlgorithm_v7"},
                     {library, "cudnnGetConvolutionForwardWorkspaceSize"},
-                    {library, "cudnnConvolutionForward"}};
+                    {library, "cudnnConvolutionForward"},
+                    2};
   Direction input_gradient{{library, "cudnnGetConvolutionBackwardDataAlgorithm_v7"},
                            {library, "cudnnGetConvolutionBackwardDataWorkspaceSize"},
-                           {library, "cudnnConvolutionBackwardData"}};
+                           {library, "cudnnConvolutionBackwardData"},
+                           1};
   Direction filter_gradient{{library, "cudnnGetConvolutionBackwardFilterAlgorithm_v7"},
                             {library, "cudnnGetConvolutionBackwardFilterWorkspaceSize"},
-                            {library, "cudnnConvolutionBackwardFilter"}};
+                            {library, "cudnnConvolutionBackwardFilter"},
+                            1};
 
   Entry<void*, void*, const void*, void*, const void*, const void*, void*, void*> pool{library, "cudnnPoolingForward"};
   Entry<void*, void*, const void*, void*, const void*, void*, const void*, void*, const void*, const void*, void*,

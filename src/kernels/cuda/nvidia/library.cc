@@ -47,6 +47,10 @@ Library::Library(const std::vector<std::string>& files, const std::string& remed
   fail(ErrorCode::kUnavailable, "Cannot use a GPU: ", remedy, reasons);
 }
 
+void Library::preload(const std::string& file) const {
+  dlopen(std::filesystem::path(file_).replace_filename(file).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 void* Library::symbol(const char* name) const {
   void* address = dlsym(handle_, name);
   if (address == nullptr) {

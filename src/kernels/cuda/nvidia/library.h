@@ -16,6 +16,8 @@ class Library {
   // Takes the first of `files` that there is. If there is none, raises Unavailable with the `remedy`.
   Library(const std::vector<std::string>& files, const std::string& remedy, Explain explain);
 
+  // Opens a file of its own folder, if that is there, for a library that would not find it by itself.
+  void preload(const std::string& file) const;
   void* symbol(const char* name) const;
   [[noreturn]] void fail_call(const char* name, int status) const;
 

@@ -68,6 +68,7 @@ KernelCompiler::KernelCompiler(int capability) {
   int major = 0;
   int minor = 0;
   nvrtc_.get_version(&major, &minor);
+  nvrtc_.library.preload(text("libnvrtc-builtins.so.", major, ".", minor));  // NVIDIA's wheel of 13.0 has no RUNPATH.
   auto after = std::ranges::upper_bound(known, capability);
   if (after == known.begin()) {
     fail(ErrorCode::kUnavailable, "Cannot use a GPU: it has compute capability ", capability / 10, ".", capability % 10,
