@@ -24,6 +24,21 @@ bool is_staging_name(std::string_view name) {
          name.find_first_not_of("0123456789", kFolderStem.size()) == std::string_view::npos;
 }
 
+// No save makes a link. A folder that came with one could have any files moved or made in its name.
+bool has_links(const std::string& folder) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_symlink(local_path(folder), error)) {
+    return true;
+  }
+  for (fs::recursive_directory_iterator entry(local_path(folder), error), end; entry != end; entry.increment(error)) {
+    if (entry->is_symlink(error)) {
+      return true;
+    }
+  }
+  return static_cast<bool>(error);
+}
+
 }  // namespace
 
 StagingFolder::StagingFolder(const std::string& parent) : parent_(parent) {
@@ -69,7 +84,7 @@ bool StagingFolder::lock(bool waits) {
 std::vector<StagingFolder> StagingFolder::abandoned_in(const std::string& parent) {
   std::vector<StagingFolder> folders;
   for (const std::string& name : list_directory(join_path(parent, "."))) {
-    if (!is_staging_name(name)) {
+    if (!is_staging_name(name) || has_links(join_path(parent, name))) {
       continue;
     }
     StagingFolder folder;
