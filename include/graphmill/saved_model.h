@@ -9,7 +9,8 @@ namespace graphmill::v1 {
 class SavedModel {
  public:
   // Loads the graph that has exactly these tags, restores its variables and sets up its tables.
-  explicit SavedModel(const std::string& folder, const std::vector<std::string>& tags = {"serve"}, int threads = 0);
+  explicit SavedModel(const std::string& folder, const std::vector<std::string>& tags = {"serve"}, int threads = 0,
+                      const SessionLimits& limits = {});
 
   // A signature's tensors, by their keys.
   std::map<std::string, Value> inputs(const std::string& signature = "serving_default") const;

@@ -10,10 +10,16 @@ namespace graphmill::v1 {
 // Any value may be fed. A run neither changes nor keeps these tensors.
 using Feeds = std::vector<std::pair<Value, Tensor>>;
 
+// For a graph that you do not trust. SECURITY.md says what each does and does not stop.
+struct SessionLimits {
+  bool confined = false;    // Refuses ops that use files, other processes or libraries of ops.
+  size_t memory_limit = 0;  // In bytes, or 0 for none.
+};
+
 // Any number of threads may use one. A run is compiled when it is first asked for, so later ones are much faster.
 class Session {
  public:
-  explicit Session(const Graph& graph, int threads = 0);  // 0 uses every core.
+  explicit Session(const Graph& graph, int threads = 0, const SessionLimits& limits = {});  // 0 uses every core.
 
   Graph graph() const;
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 
 import graphmill
 
@@ -38,6 +39,13 @@ def _trace_path(path: str) -> str:
     return os.path.abspath(path)
 
 
+def _byte_count(size: str) -> int:
+    match = re.fullmatch(r"([1-9][0-9]*)([KMGT]?)", size.upper())
+    if match is None:
+        raise argparse.ArgumentTypeError(f"give a whole number of bytes, or of K, M, G or T, not {size!r}")
+    return int(match[1]) << 10 * ["", "K", "M", "G", "T"].index(match[2])
+
+
 def parse_arguments(arguments: list[str], program: list[str]) -> argparse.Namespace:
     """Returns the options in `arguments`, which are the words before `program`."""
     parser = argparse.ArgumentParser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
@@ -57,6 +65,10 @@ def parse_arguments(arguments: list[str], program: list[str]) -> argparse.Namesp
     run.add_argument("--no-optimize", action="store_true", help="run each op as it is, without simplifying or fusing")
     run.add_argument("--python2", action="store_true", help="treat the program's own files as Python 2")
     run.add_argument("--check-numerics", action="store_true", help="stop at the first op that makes a NaN or infinity")
+    run.add_argument("--confined", action="store_true", help="let no graph use files, callbacks or libraries of ops")
+    run.add_argument(
+        "--memory-limit", metavar="SIZE", type=_byte_count, help="cap each Session's memory, as in 512M or 2G"
+    )
     run.add_argument("--profile", action="store_true", help="print at exit where the time went, by line")
     run.add_argument("--trace", metavar="FILE.json", type=_trace_path, help="profile, and also write a Chrome trace")
     check = commands.add_parser("check", help="list what would stop a project", description=_CHECK_DESCRIPTION)

@@ -7,10 +7,7 @@ import sys
 
 import graphmill
 
-_RUN_OPTIONS_WITH_A_VALUE = (
-    "--device",
-    "--trace",
-)
+_RUN_OPTIONS_WITH_A_VALUE = ("--device", "--memory-limit", "--trace")
 
 
 def _split_off_program(words: list[str]) -> tuple[list[str], list[str]]:
@@ -65,6 +62,10 @@ def _obey(arguments: list[str], program: list[str]) -> None:
         os.environ["GRAPHMILL_OPTIMIZE"] = "0"
     if options.check_numerics:
         os.environ["GRAPHMILL_CHECK_NUMERICS"] = "1"
+    if options.confined:
+        os.environ["GRAPHMILL_CONFINED"] = "1"
+    if options.memory_limit:
+        os.environ["GRAPHMILL_MEMORY_LIMIT"] = str(options.memory_limit)
     if options.profile or options.trace:
         os.environ[REQUEST] = options.trace or ""
     _become_python(program, "python2" if options.python2 else "python3")

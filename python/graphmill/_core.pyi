@@ -73,6 +73,13 @@ class Profile:
     @staticmethod
     def now() -> int: ...
 
+class MemoryCap:
+    def __init__(self, limit: int) -> None: ...
+    def apply_to(self, options: SessionOptions, /) -> None: ...
+    def call(self, action: Callable[[], Any], /) -> Any: ...
+
+def call_while_loading(folder: str, paths: list[str], action: Callable[[], object], /) -> None: ...
+
 class GpuInfo:
     ordinal: int
     name: str
@@ -95,6 +102,7 @@ class SessionOptions:
     profile: Profile | None
     logs_placement: bool
     allows_soft_placement: bool
+    is_confined: bool
     def use_gpu(self, gpu: Gpu, /) -> None: ...
 
 class Session:

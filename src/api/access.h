@@ -47,9 +47,10 @@ struct Saver {
 };
 
 struct Session::Impl {
-  Impl(const Graph& graph, int threads);
+  Impl(const Graph& graph, int threads, const SessionLimits& limits);
 
   Graph graph;
+  std::shared_ptr<MemoryCap> memory_cap;
   engine::Session session;
   std::mutex saver_mutex;
   Saver saver;

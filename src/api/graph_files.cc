@@ -2,6 +2,7 @@
 #include "api/access.h"
 #include "api/variables.h"
 #include "autodiff/dense_gradients.h"
+#include "base/limits.h"
 #include "formats/file.h"
 #include "formats/file_system.h"
 #include "formats/graph/editing.h"
@@ -10,8 +11,8 @@
 #include "formats/graph/graph_reader.h"
 #include "formats/graph/meta_graph.h"
 #include "formats/message_file.h"
+#include "formats/model_files.h"
 #include "graphmill/meta_graph.pb.h"
-#include "train/restoring.h"
 
 namespace graphmill::v1 {
 
@@ -34,26 +35,29 @@ std::string keys_of(const Map& map) {
   return text(AttrValue::list(AttrKind::kString, std::move(keys)));
 }
 
-Graph imported(const tensorflow::GraphDef& file, const tensorflow::OpList& producer_ops) {
-  Graph graph;
+void import_into(const Graph& graph, const tensorflow::GraphDef& file, const tensorflow::OpList& producer_ops,
+                 MemoryCap* cap = nullptr) {
+  const LimitsScope limits({.memory_cap = cap});
   const Building building(unwrap(graph), {});
   formats::import_graph(formats::read_graph(file, producer_ops), unwrap(graph),
                         {.differentiate = autodiff::dense_gradients});
-  return graph;
 }
 
 void restore_variables(const Session& session, const tensorflow::SaverDef& saver, const std::string& prefix) {
   const Graph graph = session.graph();
   const Node& restore = unwrap(graph.operation(formats::parse_input_name(saver.restore_op_name()).node));
   const Output prefix_input = unwrap(graph.value(saver.filename_tensor_name()));
-  Access::impl(session).session.run(train::restore_feeds(restore, prefix_input, prefix), {}, {&restore});
+  run_restore(session, restore, prefix_input, prefix);
 }
 
-void run_init_op(const Session& session, const formats::LoadSteps& steps) {
+void run_init_op(const Session& session, const formats::LoadSteps& steps, const std::string& folder) {
   Feeds feeds;
+  std::vector<std::string> paths;
   for (const auto& [name, path] : steps.asset_paths) {
     feeds.emplace_back(session.graph().value(name), Tensor::of_strings({}, {path}));
+    paths.push_back(path);
   }
+  const formats::ModelLoading loading(folder, std::move(paths));
   session.run(session.graph().operation(formats::parse_input_name(steps.init_op).node), feeds);
 }
 
@@ -76,7 +80,9 @@ Graph Graph::load(const std::string& path) {
   return guarded([&] {
     tensorflow::GraphDef file;
     formats::read_message_file(path, file);
-    return imported(file, {});
+    Graph graph;
+    import_into(graph, file, {});
+    return graph;
   });
 }
 
@@ -122,20 +128,24 @@ const tensorflow::SignatureDef& SavedModel::Impl::signature(const std::string& k
   return found->second;
 }
 
-SavedModel::SavedModel(const std::string& folder, const std::vector<std::string>& tags, int threads) {
+SavedModel::SavedModel(const std::string& folder, const std::vector<std::string>& tags, int threads,
+                       const SessionLimits& limits) {
   guarded([&] {
     tensorflow::SavedModel file;
     formats::read_saved_model(folder, file);
     const tensorflow::MetaGraphDef& meta_graph = formats::find_meta_graph(file, {tags.begin(), tags.end()});
     const formats::LoadSteps steps = formats::load_steps(meta_graph, folder);
-    const Session session(imported(meta_graph.graph_def(), meta_graph.meta_info_def().stripped_op_list()), threads);
+    const Session session(Graph(), threads, limits);
+    import_into(session.graph(), meta_graph.graph_def(), meta_graph.meta_info_def().stripped_op_list(),
+                Access::impl(session).memory_cap.get());
+    const formats::ModelLoading within(folder, {});
     if (meta_graph.has_saver_def()) {
       restore_variables(session, meta_graph.saver_def(), steps.variables_prefix);
     } else if (!variables_of(unwrap(session.graph())).empty()) {
       session.restore(steps.variables_prefix);
     }
     if (!steps.init_op.empty()) {
-      run_init_op(session, steps);
+      run_init_op(session, steps, folder);
     }
     const auto& signatures = meta_graph.signature_def();
     impl_ = std::make_shared<Impl>(Impl{session, {signatures.begin(), signatures.end()}});

@@ -2,7 +2,10 @@
 
 #include "api/access.h"
 #include "api/variables.h"
+#include "base/limits.h"
 #include "formats/file_system.h"
+#include "formats/model_files.h"
+#include "formats/path.h"
 #include "graph/formula.h"
 #include "graph/op_def.h"
 #include "train/checkpoint_history.h"
@@ -79,14 +82,24 @@ Output read_variable(const Node& variable) {
   return output.info().is_ref ? output : make("ReadVariableOp", {output}, {{"dtype", variable_dtype(variable)}});
 }
 
-Session::Impl::Impl(const Graph& graph, int threads)
-    : graph(graph), session(Access::impl(graph).graph, {.threads = threads}) {}
+void run_restore(const Session& session, const Node& restore, Output prefix_input, const std::string& prefix) {
+  const auto feeds = train::restore_feeds(restore, prefix_input, prefix);
+  const std::string settled(feeds[0].second.string_at(0));
+  const formats::ModelLoading loading(std::string(formats::directory_of(settled)), {settled});
+  Access::impl(session).session.run(feeds, {}, {&restore});
+}
 
-Session::Session(const Graph& graph, int threads) {
+Session::Impl::Impl(const Graph& graph, int threads, const SessionLimits& limits)
+    : graph(graph),
+      memory_cap(limits.memory_limit == 0 ? nullptr : std::make_shared<MemoryCap>(limits.memory_limit)),
+      session(Access::impl(graph).graph,
+              {.threads = threads, .is_confined = limits.confined, .memory_cap = memory_cap}) {}
+
+Session::Session(const Graph& graph, int threads, const SessionLimits& limits) {
   if (threads < 0) {
     throw Error(ErrorCode::kInvalidArgument, text("threads must not be negative, but is ", threads, "."));
   }
-  impl_ = guarded([&] { return std::make_shared<Impl>(graph, threads); });
+  impl_ = guarded([&] { return std::make_shared<Impl>(graph, threads, limits); });
 }
 
 Graph Session::graph() const { return Access::impl(*this).graph; }
@@ -143,9 +156,11 @@ void Session::save(const std::string& prefix) const {
 void Session::restore(const std::string& prefix_or_folder) const {
   guarded([&] {
     const Saver saver = current_saver(*this);
-    const std::string prefix =
-        formats::is_directory(prefix_or_folder) ? latest_checkpoint(prefix_or_folder) : prefix_or_folder;
-    impl_->session.run(train::restore_feeds(*saver.restore, saver.prefix, prefix), {}, {saver.restore});
+    if (!formats::is_directory(prefix_or_folder)) {
+      return run_restore(*this, *saver.restore, saver.prefix, prefix_or_folder);
+    }
+    const formats::ModelLoading within(prefix_or_folder, {});  // The folder's state file can name any path.
+    run_restore(*this, *saver.restore, saver.prefix, latest_checkpoint(prefix_or_folder));
   });
 }
 

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <mutex>
@@ -9,6 +10,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/tensor.h"
 
 namespace graphmill {
@@ -77,6 +79,9 @@ size_t space_for(size_t bytes) {
 }  // namespace
 
 Buffer::Buffer(size_t bytes, Device* device) : size_(bytes), device_(device) {
+  if (Limits::of_this_thread().memory_cap != nullptr) [[unlikely]] {
+    charge_ = std::make_shared<Charge>(std::max(bytes, bytes + kTensorOverhead));
+  }
   if (device != nullptr) {
     data_ = device->allocate(bytes);
     return;

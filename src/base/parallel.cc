@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "base/cores.h"
+#include "base/limits.h"
 #include "base/team.h"
 
 #if defined(__x86_64__)
@@ -50,7 +51,8 @@ bool run_on_team(int count, FunctionRef<void(int)> task) {
   std::exception_ptr failure;
   int failed_task = count;
   int lanes = std::min(count, thread_count());
-  team->run(lanes, [&, mode = float_mode(), limit = thread_limit](int lane) {
+  team->run(lanes, [&, mode = float_mode(), limit = thread_limit, limits = Limits::of_this_thread()](int lane) {
+    const LimitsScope scope(limits);
     set_float_mode(mode);
     thread_limit = limit;
     for (int index = lane; index < count; index += lanes) {

@@ -5,6 +5,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/parallel.h"
 
 namespace graphmill {
@@ -22,6 +23,19 @@ void copy_bytes(void* to, Device* to_device, const void* from, Device* from_devi
   } else {
     to_device->copy(to, from, bytes);
   }
+}
+
+struct ChargedStringBox final : StringBox {
+  explicit ChargedStringBox(std::string own) : StringBox(std::move(own)), charge(sizeof(*this) + bytes.capacity()) {}
+  const Charge charge;
+};
+
+const Box* new_string_box(std::string bytes) {
+  if (Limits::of_this_thread().memory_cap != nullptr) [[unlikely]] {
+    bytes.shrink_to_fit();
+    return new ChargedStringBox(std::move(bytes));
+  }
+  return new StringBox(std::move(bytes));
 }
 
 }  // namespace
@@ -93,7 +107,7 @@ std::string_view Tensor::string_at(int64_t offset) const {
 }
 
 void Tensor::set_string(int64_t offset, std::string bytes) const {
-  set_box(offset, bytes.empty() ? nullptr : new StringBox(std::move(bytes)));
+  set_box(offset, bytes.empty() ? nullptr : new_string_box(std::move(bytes)));
 }
 
 void Tensor::set_box(int64_t offset, const Box* box) const {

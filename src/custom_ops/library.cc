@@ -94,7 +94,7 @@ OpDef definition_of(const abi::Op& op) {
   if (!RE2::FullMatch(op.name, R"(_?[A-Z]\w*)")) {
     invalid("an op's name must start with a capital, and go on with letters, digits and underscores.");
   }
-  OpDef def{.name = op.name, .schema = op.schema, .is_stateful = op.is_stateful};
+  OpDef def{.name = op.name, .schema = op.schema, .is_stateful = op.is_stateful, .reaches_outside = true};
   def.signature = def.schema.empty() ? registered_signature(op.inputs, op.outputs, op.attrs) : parse_schema(op.schema);
   require_supported(def.signature);
   add_rules(op, def);

@@ -6,12 +6,14 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "formats/text_fields.h"
 
 namespace graphmill::data {
 namespace {
 
 constexpr int64_t kAbsent = -1;
+constexpr size_t kIndexEntryBytes = 96;  // With the spare slots of a hash map that has just grown.
 
 std::string_view raw_bytes(const Tensor& tensor, int64_t offset, int64_t count) {
   size_t width = dtype_size(tensor.dtype());
@@ -56,6 +58,7 @@ class LookupTable::Rows {
         values(value.dtype, followed_by({capacity}, value.dims)),
         key_size(element_count(key.dims)),
         value_size(element_count(value.dims)) {
+    require_memory(capacity * kIndexEntryBytes);
     index_.reserve(capacity);
   }
 
@@ -74,14 +77,22 @@ class LookupTable::Rows {
       keys = more_keys;
     }
     std::string scratch;
-    int64_t row = index_.try_emplace(bytes_of(new_keys, entry, scratch), count()).first->second;
-    copy_row(row, new_keys, new_values, entry);
+    const absl::string_view key = bytes_of(new_keys, entry, scratch);
+    index_charge_.add(kIndexEntryBytes + key.size());
+    const auto [place, is_new] = index_.try_emplace(key, count());
+    if (!is_new) {
+      index_charge_.reduce(kIndexEntryBytes + key.size());
+    }
+    copy_row(place->second, new_keys, new_values, entry);
   }
 
   // The last row takes the place of the one that goes.
   void erase(const Tensor& from, int64_t entry) {
     std::string scratch;
     auto gone = index_.extract(bytes_of(from, entry, scratch));
+    if (gone) {
+      index_charge_.reduce(kIndexEntryBytes + gone.key().size());
+    }
     if (gone && gone.mapped() != count()) {
       index_.at(bytes_of(keys, count(), scratch)) = gone.mapped();
       copy_row(gone.mapped(), keys, values, count());
@@ -120,6 +131,7 @@ class LookupTable::Rows {
   }
 
   absl::flat_hash_map<std::string, int64_t> index_;
+  Charge index_charge_;
 };
 
 LookupTable::LookupTable(EntryType key, EntryType value, bool is_mutable)

@@ -50,7 +50,13 @@ void TensorList::resize(int64_t size) {
   for (int64_t index = size; index < size_ && index % kBlockSize != 0; ++index) {
     set(index, Tensor());
   }
-  blocks_.resize((size + kBlockSize - 1) / kBlockSize);
+  const size_t block_count = (size + kBlockSize - 1) / kBlockSize;
+  if (block_count > blocks_.size()) {
+    charge_.add((block_count - blocks_.size()) * sizeof(Block));
+  } else {
+    charge_.reduce((blocks_.size() - block_count) * sizeof(Block));
+  }
+  blocks_.resize(block_count);
   size_ = size;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/limits.h"
 #include "base/tensor.h"
 
 namespace graphmill::data {
@@ -34,6 +35,7 @@ class TensorList {
 
   std::vector<std::shared_ptr<const Block>> blocks_;  // Null while none of a block's elements is set.
   int64_t size_ = 0;
+  Charge charge_;  // For the blocks.
 };
 
 // For gradients. These go into the lists and optionals that variants hold.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/device.h"
+#include "base/limits.h"
 
 namespace graphmill::data {
 namespace {
@@ -94,6 +95,9 @@ void TensorSequence::separate() {
 }
 
 void TensorSequence::set(int64_t index, const Element& value) {
+  if (index > std::ssize(is_set_)) {
+    require_memory(index * sizeof(Tensor));
+  }
   if (is_set_.empty()) {
     row_dims_ = value.dims;
     row_size_ = value.size;

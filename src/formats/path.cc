@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "formats/model_files.h"
+
 namespace graphmill::formats {
 namespace {
 
@@ -49,9 +51,7 @@ ErrorCode code_of(int error_number) {
   }
 }
 
-}  // namespace
-
-std::string local_path(std::string_view path) {
+std::string without_scheme(std::string_view path) {
   if (const size_t nul = path.find('\0'); nul != std::string_view::npos) {
     invalid("A path cannot hold a NUL byte, but one follows '", path.substr(0, nul), "'");
   }
@@ -65,6 +65,14 @@ std::string local_path(std::string_view path) {
          "only. Copy '", path, "' to this machine, or mount its file system, and give that path.");
   }
   return std::string(path.substr(separator + 3));
+}
+
+}  // namespace
+
+std::string local_path(std::string_view path) {
+  std::string local = without_scheme(path);
+  require_access(local);
+  return local;
 }
 
 std::string_view directory_of(std::string_view path) {

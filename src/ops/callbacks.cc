@@ -58,6 +58,7 @@ void add_callbacks(OpRegistry& ops) {
       .name = "PyFuncStateless",
       .schema = "(input: Tin; token: string) -> (output: Tout) where Tin: list any, Tout: list any",
       .calls_out = true,
+      .reaches_outside = true,
       .gradient = no_gradient,
       .kernel = call_back,
   };

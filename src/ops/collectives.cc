@@ -96,6 +96,7 @@ Output only_at_root(GradContext& c, Output /*input*/, Output total) {
 
 void add_collective(OpRegistry& ops, const char* kind, const char* schema, const char* fused_schema, OpDef def) {
   def.is_stateful = true;
+  def.reaches_outside = true;
   // Ops that may block run when nothing else can, in the order of their creation. So that order is the same on every
   // rank, whatever else each one fetches, and the work before a collective stays in one segment.
   def.may_block = true;
@@ -123,6 +124,7 @@ void add_collectives(OpRegistry& ops) {
       .name = "HorovodRank",
       .schema = "() -> (rank: int32)",
       .is_stateful = true,
+      .reaches_outside = true,
       .shape = scalar_outputs,
       .gradient = no_gradient,
       .kernel = [](KernelContext& /*c*/) -> Tensors {

@@ -129,6 +129,7 @@ void add_ops(OpRegistry& ops) {
       .name = "PrintV2",
       .schema = "(input: string; output_stream: string = 'stderr', end: string = '\n') -> ()",
       .is_stateful = true,
+      .reaches_outside = true,
       .shape = print_v2_shape,
       .gradient = no_gradient,
       .kernel = print_v2_kernel,

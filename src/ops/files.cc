@@ -47,6 +47,7 @@ void add_ops(OpRegistry& ops) {
   ops.add({
       .name = "ReadFile",
       .schema = "(filename: string) -> (contents: string)",
+      .reaches_outside = true,
       .shape = scalars_only,
       .gradient = no_gradient,
       .kernel = read_file_kernel,
@@ -55,6 +56,7 @@ void add_ops(OpRegistry& ops) {
       .name = "WriteFile",
       .schema = "(filename: string, contents: string) -> ()",
       .is_stateful = true,
+      .reaches_outside = true,
       .shape = scalars_only,
       .gradient = no_gradient,
       .kernel = write_file_kernel,
@@ -62,6 +64,7 @@ void add_ops(OpRegistry& ops) {
   ops.add({
       .name = "MatchingFiles",
       .schema = "(pattern: string) -> (filenames: string)",
+      .reaches_outside = true,
       .shape = matching_files_shape,
       .gradient = no_gradient,
       .kernel = matching_files_kernel,

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "python/arrays.h"
 #include "python/fetch_structure.h"
 #include "python/gil.h"
@@ -67,6 +68,7 @@ nb::list to_list(std::span<const nb::object> objects) {
 }
 
 void raise_pending_signal() {
+  const LimitsScope for_handlers({});  // They are the user's own code.
   WithGil gil;
   if (PyErr_CheckSignals() != 0) {
     throw nb::python_error();

@@ -18,6 +18,7 @@ void bind(nb::module_& module) {
       .def_rw("profile", &SessionOptions::profile, nb::for_setter(nb::arg().none()))
       .def_rw("logs_placement", &SessionOptions::logs_placement)
       .def_rw("allows_soft_placement", &SessionOptions::allows_soft_placement)
+      .def_rw("is_confined", &SessionOptions::is_confined)
       .def("use_gpu", [](SessionOptions& options, cuda::Gpu& gpu) { options.device = &gpu; });
 }
 

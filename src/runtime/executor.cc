@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/parallel.h"
 #include "compile/hand_over.h"
 #include "data/run_handles.h"
@@ -12,6 +13,7 @@
 #include "graph/shape_context.h"
 #include "runtime/numerics.h"
 #include "runtime/steady_loop.h"
+#include "runtime/untrusted.h"
 
 namespace graphmill {
 namespace {
@@ -264,6 +266,9 @@ void Executor::call_host_kernel(const Node& node, HostCallState& state) {
   if (node.def->shape) {
     apply_shape_rule(node, inputs);
   }
+  if (store_.options.memory_cap) [[unlikely]] {
+    require_memory_for_strings(inputs);
+  }
   auto check = [this] { interruption_.check_now(); };
   KernelContext context(node, inputs, store_, check);
   Tensors results = node.def->kernel(context);
@@ -392,6 +397,7 @@ namespace {
 std::vector<Tensor> execute(const PreparedRun& prepared, std::span<const Tensor> feeds, SessionStore& store,
                             Interruption& interruption) {
   ComputeScope scope(store.options.threads);
+  LimitsScope limits({store.options.memory_cap.get(), store.options.is_confined});
   data::RunHandles handles;
   Pool<RunState>::Loan run_state(prepared.states);
   Pool<compile::Workspace>::Loan workspace(store.workspaces);

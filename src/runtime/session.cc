@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/device.h"
+#include "base/limits.h"
 #include "diagnose/feeds.h"
 #include "graph/explain.h"
 #include "graph/flow_context.h"
@@ -11,6 +12,7 @@
 #include "runtime/device_reports.h"
 #include "runtime/executor.h"
 #include "runtime/recording.h"
+#include "runtime/untrusted.h"
 
 namespace graphmill {
 namespace {
@@ -103,6 +105,16 @@ void describe_steps(const PreparedRun& prepared, const std::vector<compile::Step
   }
 }
 
+// Results are the caller's, and would otherwise count against the cap for as long as they are kept.
+void take_off_cap(std::vector<Tensor>& results, MemoryCap& cap) {
+  const LimitsScope capped({.memory_cap = &cap});
+  require_memory_for_strings(results);
+  const LimitsScope uncapped({});
+  for (Tensor& result : results) {
+    result = result.clone();
+  }
+}
+
 }  // namespace
 
 struct Session::State {
@@ -142,6 +154,9 @@ std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) 
   if (!prepared) {
     const SessionOptions& options = state_->store.options;
     compile::Placement placement{options.device != nullptr, options.allows_soft_placement};
+    if (options.is_confined) {
+      refuse_ops_that_reach_outside(signature);
+    }
     try {
       record_compiling([&] { prepared = std::make_shared<const PreparedRun>(signature, state_->store, placement); });
     } catch (Error& error) {
@@ -167,8 +182,14 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
     if (prepared.plan.uses_device) {
       state_->store.options.device->wait();  // So a program that times a step gets the truth.
     }
+    if (MemoryCap* cap = state_->store.options.memory_cap.get()) [[unlikely]] {
+      take_off_cap(results, *cap);
+    }
     return results;
   } catch (Error& error) {
+    if (error.code == ErrorCode::kResourceExhausted) {
+      state_->store.workspaces.clear();  // The next run may need the room for something else than an arena.
+    }
     diagnose::relate_to_feeds(error, *state_->graph, prepared.signature, feeds);
     if (error.code == ErrorCode::kResourceExhausted && prepared.plan.uses_device) {
       error.message += describe_largest_tensors(prepared, feeds);

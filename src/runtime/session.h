@@ -11,6 +11,7 @@
 
 namespace graphmill {
 
+class MemoryCap;
 class Profile;
 
 struct SessionOptions {
@@ -23,7 +24,7 @@ struct SessionOptions {
   bool allows_soft_placement = true;
   // For graphs that are not trusted: see SECURITY.md.
   bool is_confined = false;
-  size_t memory_limit = 0;  // In bytes. 0 is none.
+  std::shared_ptr<MemoryCap> memory_cap;
 };
 
 struct RunOptions {

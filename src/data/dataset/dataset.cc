@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/limits.h"
 #include "base/philox.h"
 #include "data/dataset/variant.h"
 #include "graph/explain.h"
@@ -25,6 +26,16 @@ CursorPtr start_after(const Recipe& recipe, Pass pass, int64_t skipped) {
     }
     return false;
   });
+}
+
+// A dataset can give one tensor again and again, and a buffer of those would fill the memory at no charge.
+void charge_for_shared(Element& element) {
+  for (Tensor& tensor : element) {
+    if (!tensor.is_exclusive()) {
+      auto owner = std::make_shared<std::pair<Tensor, Charge>>(tensor, Charge(kTensorOverhead));
+      tensor = Tensor::borrowing(tensor.dtype(), tensor.dims(), tensor.data(), std::move(owner));
+    }
+  }
 }
 
 }  // namespace
@@ -57,17 +68,21 @@ Dataset Dataset::of_elements(std::vector<Element> elements) {
 const Recipe& Dataset::recipe() const { return state_->recipe; }
 
 CursorPtr Dataset::start(Pass pass, int64_t skipped) const {
-  return cursor_of([state = state_, cursor = start_after(recipe(), pass, skipped)](Element& element,
-                                                                                   InterruptionCheck check) mutable {
-    try {
-      if (cursor && !cursor->next(element, check)) {
-        cursor.reset();
-      }
-      return cursor != nullptr;
-    } catch (Error& error) {
-      throw explained(std::move(error), state->label);
-    }
-  });
+  return cursor_of(
+      [state = state_, cursor = start_after(recipe(), pass, skipped),
+       is_capped = Limits::of_this_thread().memory_cap != nullptr](Element& element, InterruptionCheck check) mutable {
+        try {
+          if (cursor && !cursor->next(element, check)) {
+            cursor.reset();
+          }
+          if (is_capped && cursor) {
+            charge_for_shared(element);
+          }
+          return cursor != nullptr;
+        } catch (Error& error) {
+          throw explained(std::move(error), state->label);
+        }
+      });
 }
 
 Tensor Dataset::to_variant() const { return scalar_variant(*this); }

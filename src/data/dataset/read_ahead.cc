@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/waiting.h"
 
 namespace graphmill::data {
@@ -48,9 +49,14 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
 
   void start() {
     std::lock_guard lock(mutex_);
+    const Limits limits = Limits::of_this_thread();
     try {
       for (; running_ < options_.threads; ++running_) {
-        std::thread([self = shared_from_this()] { self->work(); }).detach();
+        // The empty charge keeps the cap alive.
+        std::thread([self = shared_from_this(), limits, keeps_cap = Charge()] {
+          const LimitsScope scope(limits);
+          self->work();
+        }).detach();
       }
     } catch (const std::system_error& error) {
       if (running_ == 0) {
@@ -73,6 +79,9 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
     Slot slot = std::move(slots_.front());
     slots_.pop_front();
     bytes_ -= slot.bytes;
+    if (is_capped_ && slot.failure && --untaken_failures_ == 0) {
+      has_room_.notify_all();
+    }
     bool wakes_worker = std::cmp_less(slots_.size(), refill_below_);
     lock.unlock();
     if (wakes_worker) {
@@ -114,6 +123,7 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
   // Null if there is nothing more to do.
   Slot* claim_slot() {
     std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [this] { return is_stopping_ || untaken_failures_ == 0; });
     if (!has_room()) {
       // Waking a thread costs more than a cheap element does, so it sleeps until there is room for several.
       refill_below_ = std::max(options_.least, static_cast<int64_t>(slots_.size()) / 2);
@@ -153,6 +163,7 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
     std::unique_lock lock(mutex_);
     slot.is_ready = true;
     bytes_ += slot.bytes;
+    untaken_failures_ += is_capped_ && slot.failure ? 1 : 0;
     if (slot.is_end) {
       has_ended_ = true;
       has_room_.notify_all();
@@ -167,6 +178,7 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
   std::mutex input_mutex_;  // Held from claiming a slot to reading its element, which keeps them in order.
   CursorPtr input_;
   const ReadAhead options_;
+  const bool is_capped_ = Limits::of_this_thread().memory_cap != nullptr;
 
   std::mutex mutex_;
   std::condition_variable has_room_;
@@ -175,6 +187,7 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
   std::deque<Slot> slots_;
   size_t bytes_ = 0;
   int64_t refill_below_ = 0;
+  int untaken_failures_ = 0;  // Under a cap. They are not charged for, so they must not pile up.
   int running_ = 0;
   int holding_input_ = 0;
   bool has_ended_ = false;

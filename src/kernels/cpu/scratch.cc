@@ -1,12 +1,20 @@
 #include "kernels/cpu/scratch.h"
 
+#include "base/limits.h"
+
 namespace graphmill::cpu {
 namespace {
 
 constexpr size_t kStackBytes = size_t{8} << 20;  // Pages that are never touched cost nothing.
 
+// It outlives the session that first needs it, so it counts against no cap.
+Buffer stack_memory() {
+  const LimitsScope none({});
+  return Buffer(kStackBytes);
+}
+
 struct ScratchStack {
-  Buffer memory{kStackBytes};
+  Buffer memory = stack_memory();
   size_t used = 0;
 };
 

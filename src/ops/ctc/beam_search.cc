@@ -4,10 +4,13 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/limits.h"
+
 namespace graphmill::ops {
 namespace {
 
 constexpr int64_t kNone = -1;
+constexpr size_t kBytesPerPrefix = 96;  // Roughly, in the tree and its index.
 
 float log_sum(float a, float b) {
   if (a == kLogZero || b == kLogZero) {
@@ -40,6 +43,7 @@ class BeamSearch {
   BeamSearch(int64_t classes, int64_t width) : blank_(classes - 1), width_(width), child_by_label_(classes, kNone) {}
 
   void advance(std::span<const float> log_probabilities) {
+    require_memory((tree_.size() + std::min(width_, std::ssize(beam_) * (blank_ + 1))) * kBytesPerPrefix);
     frame_ = log_probabilities;
     next_.clear();
     standing_.assign(beam_.size(), Standing::kKept);

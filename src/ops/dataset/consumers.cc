@@ -73,6 +73,7 @@ void add_consumers(OpRegistry& ops) {
         .schema = "(input_dataset: variant, filename: string, compression_type: string) -> ()",
         .is_stateful = true,
         .calls_out = true,
+        .reaches_outside = true,
         .kernel = write_records,
     });
   }

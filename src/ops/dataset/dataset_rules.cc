@@ -123,6 +123,7 @@ void add_dataset_op(OpRegistry& ops, const DatasetOp& op) {
         .schema = text("(", op.inputs, attrs.empty() ? "" : "; ", attrs, ") -> (handle: variant)",
                        op.where.empty() ? "" : " where ", op.where),
         .is_stateful = op.is_stateful,
+        .reaches_outside = op.inputs.find("filename") != std::string::npos,
         .shape = scalar_outputs,
         .gradient = no_gradient,
         .kernel = [make = op.make](KernelContext& c) -> Tensors {

@@ -4,6 +4,7 @@
 #include "formats/checkpoint/files.h"
 #include "formats/checkpoint/reader.h"
 #include "formats/checkpoint/writer.h"
+#include "formats/model_files.h"
 #include "formats/path.h"
 #include "ops/rules.h"
 
@@ -40,6 +41,7 @@ void add_save(OpRegistry& ops, const char* name, const char* schema, int first,
       .name = name,
       .schema = schema,
       .is_stateful = true,
+      .reaches_outside = true,
       .shape = [first](ShapeContext& c) { require_path_and_lists(c, first, c.input_count() - first); },
       .gradient = no_gradient,
       .kernel = [first, write](KernelContext& c) -> Tensors {
@@ -75,6 +77,7 @@ void add_saves(OpRegistry& ops) {
       .name = "MergeV2Checkpoints",
       .schema = "(checkpoint_prefixes: string, destination_prefix: string; delete_old_dirs: bool = true) -> ()",
       .is_stateful = true,
+      .reaches_outside = true,
       .shape =
           [](ShapeContext& c) {
             c.require_rank(0, 1);
@@ -107,6 +110,7 @@ Tensors restore(KernelContext& c) {
                         formats::parse_slice_spec(c.input_count() > 2 ? c.input(2).string_at(i) : ""),
                         c.output_dtype(i)});
   }
+  const formats::ReadPermit permit(string_input(c, 0));
   return formats::CheckpointReader::open(string_input(c, 0))->read(requests);
 }
 
@@ -117,6 +121,7 @@ void add_restores(OpRegistry& ops) {
           "(prefix: string, tensor_names: string, shape_and_slices: string) -> (tensors: dtypes)"
           " where dtypes: list any",
       .is_stateful = true,
+      .reaches_outside = true,
       .shape =
           [](ShapeContext& c) {
             require_path_and_lists(c, 3, c.output_count());

@@ -1,6 +1,7 @@
 // Lookup tables. Each op has a V2 form, whose handle is a resource, and an older one, whose handle is two strings.
 #include "data/bucket_table.h"
 #include "data/vocabulary.h"
+#include "formats/model_files.h"
 #include "graph/handles.h"
 #include "ops/array/array_rules.h"
 
@@ -85,7 +86,9 @@ Tensors export_kernel(KernelContext& c) {
 // Tables of one file share a name, so the file is read once.
 Tensors from_file_kernel(KernelContext& c) {
   if (TablePointer table = table_of(c); !table->is_filled()) {
-    data::fill_from_file(*table, std::string(c.input(1).string_at(0)),
+    const std::string path(c.input(1).string_at(0));
+    const formats::ReadPermit permit(path);
+    data::fill_from_file(*table, path,
                          {c.attr("key_index").as_int(), c.attr("value_index").as_int(), c.attr("vocab_size").as_int(),
                           c.attr("delimiter").as_string()});
   }
@@ -119,6 +122,7 @@ class Generation {
         .name = text(name, is_v2_ ? "V2" : ""),
         .schema = std::move(schema),
         .is_stateful = true,
+        .reaches_outside = name.ends_with("File"),
         .shape = std::move(shape),
         .gradient = no_gradient,
         .kernel = std::move(kernel),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "formats/csv.h"
 #include "formats/tensor_proto.h"
 #include "formats/text_fields.h"
@@ -142,6 +143,7 @@ std::string inflated(std::string_view packed, Compression compression) {
   stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
   std::string bytes;
   for (int status = packed.empty() ? Z_STREAM_END : Z_OK; status != Z_STREAM_END;) {
+    require_memory(stream.total_out + kPieceBytes);
     bytes.resize(stream.total_out + kPieceBytes);
     stream.next_out = reinterpret_cast<Bytef*>(bytes.data() + stream.total_out);
     stream.avail_out = kPieceBytes;

@@ -103,6 +103,7 @@ void add_readers(OpRegistry& ops, const HandleVersion& version) {
         .name = text(name, version.suffix),
         .schema = text("(; ", attrs, kSharingAttrs, ") -> (reader_handle: ", version.dtype, ")"),
         .is_stateful = true,
+        .reaches_outside = opener != identity_opener,
         .shape = handle_shape,
         .gradient = no_gradient,
         .kernel = [opener, can_resume](KernelContext& c) -> Tensors {

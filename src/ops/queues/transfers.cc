@@ -1,6 +1,7 @@
 // Enqueueing and dequeueing, by the element and by the batch.
 #include <algorithm>
 
+#include "base/limits.h"
 #include "data/dataset/stacking.h"
 #include "data/queue_advice.h"
 #include "ops/array/array_rules.h"
@@ -53,6 +54,7 @@ Tensors enqueue_rows(KernelContext& c) {
     }
     check_component(*queue, i - 1, dims_from(c.input(i).dims(), 1));
   }
+  require_memory(c.input(1).dims()[0] * kTensorOverhead);  // Rows of no elements come free.
   std::vector<Tuple> tuples(c.input(1).dims()[0]);
   for (int i = 1; i < c.input_count(); ++i) {
     const Tensor& batch = c.input(i);

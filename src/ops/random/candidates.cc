@@ -7,12 +7,15 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/limits.h"
+#include "formats/path.h"
 #include "ops/random/class_distributions.h"
 
 namespace graphmill::ops {
 namespace {
 
 constexpr uint64_t kBlocksPerCandidate = 512;
+constexpr int64_t kNumbersPerClass = 4;
 // Collecting distinct classes gives up after this many repeats in a row, which take a few seconds.
 constexpr int64_t kMostRepeats = 100'000'000;
 
@@ -22,11 +25,12 @@ struct Sampler {
   std::unique_ptr<ClassDistribution> distribution;
   std::shared_ptr<PhiloxStream> stream;
   std::mutex mutex;
+  Charge charge;
 };
 
 // Each line that is not blank ends with a weight, after a comma if anything precedes it.
 std::vector<float> read_weights(const std::string& path) {
-  std::ifstream file(path);
+  std::ifstream file(formats::local_path(path));
   if (!file) {
     fail(ErrorCode::kNotFound, "vocab_file '", path, "' cannot be opened.");
   }
@@ -124,6 +128,9 @@ Tensor expected_counts(const ClassDistribution& distribution, const Tensor& clas
 Tensors sample_candidates(KernelContext& c, MakeDistribution make_distribution) {
   std::shared_ptr<Sampler> sampler = c.session().get<Sampler>(c.node(), [&] {
     auto made = std::make_shared<Sampler>();
+    if (c.node().type.find("Unigram") != std::string::npos) {  // Those keep a table of the classes.
+      made->charge.add(byte_count(DType::kFloat64, {c.attr("range_max").as_int(), kNumbersPerClass}));
+    }
     made->distribution = make_distribution(c.node().attrs);
     made->stream = new_stream(c.node());
     return made;
@@ -198,6 +205,7 @@ void add_sampler(OpRegistry& ops, std::string name, std::string_view own_attrs, 
           text("(true_classes: int64; num_true: int >= 1, num_sampled: int >= 1, unique: bool, ", own_attrs, kSeedAttrs,
                ") -> (sampled_candidates: int64, true_expected_count: float32, sampled_expected_count: float32)"),
       .is_stateful = true,
+      .reaches_outside = own_attrs.find("vocab_file") != std::string_view::npos,
       .shape = sampler_shapes,
       .gradient = no_gradient,
       .kernel = std::move(kernel),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "ops/array/array_rules.h"
 #include "ops/sparse/entries.h"
 
@@ -28,6 +29,7 @@ std::vector<Sparse> unbatched(const KernelContext& c) {
   Positions positions(c.input(0));
   Dims dims = c.input(2).to_ints();
   positions.require_within(dims, "indices");
+  require_memory(byte_count(DType::kUInt8, {dims[0], sizeof(Dims)}));
   std::vector<Dims> entries(dims[0]);
   for (int64_t entry = 0; entry < positions.count(); ++entry) {
     entries[positions[entry][0]].push_back(entry);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.h"
 #include "ops/array/array_rules.h"
 
 namespace graphmill::ops {
@@ -148,6 +149,7 @@ Tensors ranges(KernelContext& c) {
     }
     splits.push_back(splits.back() + static_cast<int64_t>(length));
   }
+  require_memory(splits.back() * sizeof(double));
   std::vector<double> values;
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t i = 0; i < splits[row + 1] - splits[row]; ++i) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/function_ref.h"
+#include "base/limits.h"
 #include "ops/rules.h"
 
 namespace graphmill::ops {
@@ -33,6 +34,7 @@ inline std::string join_pieces(int64_t count, std::string_view separator,
   std::string result;
   for (int64_t i = 0; i < count; ++i) {
     result.append(i == 0 ? std::string_view() : separator).append(piece_at(i));
+    require_memory(result.size());
   }
   return result;
 }

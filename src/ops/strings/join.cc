@@ -120,6 +120,7 @@ Tensors segment_join_kernel(KernelContext& c) {
   const Tensor& input = c.input(0);
   Dims row_dims = dims_from(input.dims(), c.input(1).rank());
   Tensor result(DType::kString, with_new_axis(row_dims, 0, c.input(2).int_at(0)));
+  require_memory(byte_count(DType::kUInt8, {result.dims()[0], sizeof(Dims)}));
   std::vector<Dims> members(result.dims()[0]);
   for (int64_t row = 0; row < c.input(1).size(); ++row) {
     int64_t segment = c.input(1).int_at(row);

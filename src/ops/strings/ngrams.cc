@@ -22,7 +22,7 @@ void ngrams_shape(ShapeContext& c) {
 
 // Appends the n-grams of the words in [begin, end), with `padding` marks on each side.
 void add_ngrams(const KernelContext& c, int64_t begin, int64_t end, int64_t width, int64_t padding,
-                std::vector<std::string>& ngrams) {
+                std::vector<std::string>& ngrams, Charge& charge) {
   std::string_view left = c.attr("left_pad").as_string();
   std::string_view right = c.attr("right_pad").as_string();
   std::string_view separator = c.attr("separator").as_string();
@@ -30,6 +30,7 @@ void add_ngrams(const KernelContext& c, int64_t begin, int64_t end, int64_t widt
     ngrams.push_back(join_pieces(width, separator, [&](int64_t i) {
       return first + i < begin ? left : (first + i < end ? c.input(0).string_at(first + i) : right);
     }));
+    charge.add(sizeof(std::string) + ngrams.back().size());
   }
 }
 
@@ -38,16 +39,17 @@ Tensors ngrams_kernel(KernelContext& c) {
   int64_t padding = c.attr("pad_width").as_int();  // Negative for as much as each width allows.
   Dims widths = c.attr("ngram_widths").as_ints();
   std::vector<std::string> ngrams;
+  Charge charge;
   Dims ngram_splits = {0};
   for (size_t row = 0; row + 1 < splits.size(); ++row) {
     int64_t begin = splits[row];
     int64_t end = splits[row + 1];
     for (int64_t width : widths) {
-      add_ngrams(c, begin, end, width, padding < 0 ? width - 1 : std::min(padding, width - 1), ngrams);
+      add_ngrams(c, begin, end, width, padding < 0 ? width - 1 : std::min(padding, width - 1), ngrams, charge);
     }
     if (std::ssize(ngrams) == ngram_splits.back() && begin < end && c.attr("preserve_short_sequences").as_bool()) {
       int64_t marks = std::max<int64_t>(padding, 0);
-      add_ngrams(c, begin, end, end - begin + 2 * marks, marks, ngrams);
+      add_ngrams(c, begin, end, end - begin + 2 * marks, marks, ngrams, charge);
     }
     ngram_splits.push_back(std::ssize(ngrams));
   }

@@ -31,6 +31,7 @@ Tensors replace(const KernelContext& c, std::string_view pattern, const std::str
   std::shared_ptr<const RE2> regex = compiled(c, pattern);
   bool is_global = c.attr("replace_global").as_bool();
   return {map_strings(c.input(0), [&](std::string_view bytes) {
+    require_memory((bytes.size() + 1) * rewrite.size());  // It may match at every byte.
     std::string result(bytes);
     if (is_global) {
       RE2::GlobalReplace(&result, *regex, rewrite);

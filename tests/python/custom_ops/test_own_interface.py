@@ -51,6 +51,11 @@ def test_strings_pass_both_ways(ops):
     assert ops.PickWords(words=[b"a\0b", b""], positions=[1, 0], suffix="!").eval().tolist() == [b"!", b"a\0b!"]
 
 
+def test_a_confined_session_runs_no_op_of_a_library(ops):
+    with pytest.raises(tf.errors.PermissionDeniedError, match="is confined"):
+        tf.Session(confined=True).run(ops.count_runs(5))
+
+
 def test_state_belongs_to_a_node_and_a_session(ops):
     first, second = ops.count_runs(5), ops.count_runs(5)
     assert [first.eval(), first.eval(), second.eval(), tf.Session().run(first)] == [5, 6, 5, 5]

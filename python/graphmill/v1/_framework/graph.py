@@ -43,6 +43,7 @@ class Graph(BuildBlocks, CollectionHolder):
         self._function_variables: dict[str, list[Operation]] = {}  # Those that each traced function uses.
         self._leaks: dict[int, int] = {}  # From a node built outside all branches to what it takes from inside one.
         self._fruitless_attempts: dict[Tensor, Any] = {}  # By x, the latest differentiation that gave None for it.
+        self._memory_caps: list[_core.MemoryCap] = []  # Of its open Sessions. Imports count against the latest.
         self._reset_at: str | None = None  # The line that replaced it as the default graph.
         self.seed: int | None = None
 

@@ -17,7 +17,7 @@ from graphmill.v1._framework.errors import FailedPreconditionError, NotFoundErro
 from graphmill.v1._framework.feeds import adopt_written_shapes, flatten_feeds
 from graphmill.v1._framework.fetches import resolve_fetches
 from graphmill.v1._framework.graph import Graph, get_default_graph
-from graphmill.v1._framework.session_options import options_for
+from graphmill.v1._framework.session_options import memory_cap_for, options_for
 from graphmill.v1._framework.tracebacks import add_place, drop_own_frames
 
 _Self = TypeVar("_Self", bound="Session")
@@ -30,9 +30,20 @@ class Session:
     """Runs parts of a graph, and holds the values of its variables. Several threads may use one at once.
 
     In a `with` block it is the default session and its graph the default graph, and it is closed at the end.
+
+    For a graph that you do not trust, `confined` refuses the ops that use files, callbacks, libraries of ops or other
+    processes. `memory_limit` caps the bytes that it holds, with the constants that are imported into its graph later.
     """
 
-    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+    def __init__(
+        self,
+        target: str = "",
+        graph: Graph | None = None,
+        config: Any = None,
+        *,
+        confined: bool = False,
+        memory_limit: int | None = None,
+    ) -> None:
         if not isinstance(target, (str, bytes)) and target is not None:
             hint = {"Graph": " Pass it as graph=.", "ConfigProto": " Pass it as config=."}.get(type(target).__name__)
             raise TypeError(f"target must be a string, but got a {type(target).__name__}.{hint or ''}")
@@ -49,7 +60,10 @@ class Session:
         self._timeout_ms = 0 if config is None else max(config.operation_timeout_in_ms, 0)
         self._blocks: list[contextlib.ExitStack] = []
         self._gpu = _gpus.gpu_for(config)
-        self._engine = _core.Session(self._graph._core, options_for(config, self._gpu))
+        self._cap = memory_cap_for(memory_limit)
+        self._engine = _core.Session(self._graph._core, options_for(config, self._gpu, confined, self._cap))
+        if self._cap is not None:
+            self._graph._memory_caps.append(self._cap)
 
     @property
     def graph(self) -> Graph:
@@ -139,6 +153,7 @@ class Session:
     def close(self) -> None:
         """Frees its variables and cancels the runs that are under way."""
         self._closed = True
+        self._graph._memory_caps = [cap for cap in self._graph._memory_caps if cap is not self._cap]
         self._engine.close()
 
     def _describe(self, fetches: Any, feed_dict: Any = None) -> str:
@@ -186,8 +201,16 @@ class Session:
 class InteractiveSession(Session):
     """A session that is the default from its creation until it is closed, as is a graph that it is given."""
 
-    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
-        super().__init__(target, graph, config)
+    def __init__(
+        self,
+        target: str = "",
+        graph: Graph | None = None,
+        config: Any = None,
+        *,
+        confined: bool = False,
+        memory_limit: int | None = None,
+    ) -> None:
+        super().__init__(target, graph, config, confined=confined, memory_limit=memory_limit)
         self._become_default(with_graph=graph is not None)
 
     def close(self) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import numbers
 import os
+import sys
 from typing import Any
 
 from graphmill import _core, _gpus
@@ -15,12 +17,29 @@ default_options = _core.SessionOptions()
 default_options.allows_soft_placement = False
 
 
-def options_for(config: Any, gpu: _core.GpuInfo | None) -> _core.SessionOptions:
+def memory_cap_for(limit: int | None) -> _core.MemoryCap | None:
+    """Returns a cap at the lesser of a session's own limit and the one that `graphmill run` has set."""
+    limits = [int(given)] if (given := os.environ.get("GRAPHMILL_MEMORY_LIMIT")) else []
+    if limit is not None:
+        if isinstance(limit, bool) or not isinstance(limit, numbers.Integral):
+            raise TypeError(f"memory_limit must be a whole number of bytes or None, but got {limit!r}.")
+        limits.append(int(limit))
+    if limits and min(limits) <= 0:
+        raise ValueError(f"memory_limit must be positive, but is {min(limits)}.")
+    return _core.MemoryCap(min(sys.maxsize, *limits)) if limits else None
+
+
+def options_for(
+    config: Any, gpu: _core.GpuInfo | None, confined: bool, cap: _core.MemoryCap | None
+) -> _core.SessionOptions:
     """Returns the options of a session with this ConfigProto, or with none, and starts its GPU."""
     options = _core.SessionOptions()
     options.optimize = os.environ.get("GRAPHMILL_OPTIMIZE") != "0"
     options.check_numerics = os.environ.get("GRAPHMILL_CHECK_NUMERICS") == "1"
     options.profile = current_profile()
+    options.is_confined = bool(confined) or os.environ.get("GRAPHMILL_CONFINED") == "1"
+    if cap is not None:
+        cap.apply_to(options)
     if config is None:
         options.threads = default_options.threads
         options.logs_placement = default_options.logs_placement

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -51,7 +52,8 @@ def import_graph_def(
         mapped = _as_tensors(graph, input_map or {})
         first_node = graph.version
         requests = [element if ":" in element else f"^{element}" for element in map(as_text, wanted)]
-        found = _core.import_graph(graph, data, producer_ops, mapped, requests)
+        add_nodes = functools.partial(_core.import_graph, graph, data, producer_ops, mapped, requests)
+        found: list[Any] = graph._memory_caps[-1].call(add_nodes) if graph._memory_caps else add_nodes()
     if graph._state.devices or graph._state.colocations:
         for node in range(first_node, graph.version):
             graph._state.place(graph._operation(node))

@@ -72,11 +72,15 @@ def load(sess: Any, tags: Iterable[str], export_dir: Path, import_scope: str | N
     with sess.graph.as_default():
         scope = sess.graph.unique_name(import_scope or "", mark_as_used=False)
         saver = import_meta_graph(meta_graph, import_scope=import_scope, **saver_kwargs)
-    if saver is not None:
-        saver.restore(sess, variables_prefix)
-    if init_op:
-        feeds = {prepend_name_scope(tensor, scope): path for tensor, path in asset_paths.items()}
-        sess.run(prepend_name_scope(init_op, scope), feeds)
+
+    def set_up() -> None:
+        if saver is not None:
+            saver.restore(sess, variables_prefix)
+        if init_op:
+            feeds = {prepend_name_scope(tensor, scope): path for tensor, path in asset_paths.items()}
+            sess.run(prepend_name_scope(init_op, scope), feeds)
+
+    _core.call_while_loading(os.fsdecode(export_dir), list(asset_paths.values()), set_up)
     return meta_graph
 
 
