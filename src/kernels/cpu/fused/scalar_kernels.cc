@@ -137,6 +137,18 @@ struct Expm1 {
   }
 };
 
+struct Log {
+  // The sum flushes a denormal. The C library would rescale it, not knowing that a run takes it for zero.
+  template <Floating T>
+  T operator()(T x) const {
+    return std::log(x + T{0});
+  }
+  template <Complex T>
+  T operator()(T z) const {
+    return std::log(z);
+  }
+};
+
 struct Log1p {
   template <Floating T>
   T operator()(T x) const {
@@ -195,7 +207,7 @@ MapKernel function_kernel(Opcode opcode) {
     case Opcode::kRsqrt: return loop<T>([](Inexact auto x) { return decltype(x){1} / std::sqrt(x); });
     case Opcode::kExp: return loop<T>([](Inexact auto x) { return std::exp(x); });
     case Opcode::kExpm1: return loop<T>(Expm1{});
-    case Opcode::kLog: return loop<T>([](Inexact auto x) { return std::log(x); });
+    case Opcode::kLog: return loop<T>(Log{});
     case Opcode::kLog1p: return loop<T>(Log1p{});
     case Opcode::kTanh: return loop<T>([](Inexact auto x) { return std::tanh(x); });
     case Opcode::kSigmoid: return loop<T>(Sigmoid{});
