@@ -14,6 +14,7 @@ target_include_directories(graphmill PUBLIC src)
 target_link_libraries(graphmill PRIVATE hwy::hwy Eigen3::Eigen Threads::Threads ZLIB::ZLIB
                                         JPEG::JPEG PNG::PNG GIF::GIF leveldb::leveldb PkgConfig::RE2 PkgConfig::ISAL)
 target_link_libraries(graphmill PRIVATE absl::flat_hash_map absl::strings ICU::uc ${farmhash_LIBRARY} ${highwayhash_LIBRARY})
+target_link_libraries(graphmill PRIVATE Snappy::snappy)
 precompile_standard_headers(graphmill)
 # Calls inside the library need not go through the PLT, since nothing interposes its symbols.
 target_compile_options(graphmill PRIVATE -fno-semantic-interposition)

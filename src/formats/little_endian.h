@@ -2,7 +2,9 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +23,20 @@ Number number_at(std::string_view bytes, size_t offset) {
 template <class Number>
 void append_number(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+// Seven bits to a byte. Protobuf's streams read these too, but end at 2 GB, which a checkpoint may pass.
+inline std::optional<uint64_t> take_varint(std::string_view& bytes) {
+  uint64_t number = 0;
+  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<uint8_t>(bytes.front());
+    bytes.remove_prefix(1);
+    number |= uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) {
+      return number;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace graphmill::formats

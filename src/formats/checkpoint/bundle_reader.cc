@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <mutex>
 
 #include "formats/checkpoint/bundle.h"
@@ -103,6 +104,9 @@ class BundleReader final : public CheckpointReader {
     for (size_t i = 0; i < pieces.size(); ++i) {
       if (runs[i].file != nullptr && mask_crc(checksums[i]) != entries[i]->crc32c()) {
         fail_checksum(pieces[i], *entries[i]);
+      }
+      if (values[i].dtype() == DType::kBool) {
+        std::ranges::replace_if(runs[i].into, std::identity(), 1);  // Kernels count on 0 or 1.
       }
     }
     return values;

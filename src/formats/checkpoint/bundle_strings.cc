@@ -9,20 +9,6 @@ uint32_t with_length(uint32_t checksum, uint64_t length) {
   return crc32c({reinterpret_cast<const char*>(&length), length > UINT32_MAX ? size_t{8} : size_t{4}}, checksum);
 }
 
-// Protobuf's streams end at 2 GB, which a tensor of strings may pass.
-std::optional<uint64_t> take_varint(std::string_view& bytes) {
-  uint64_t number = 0;
-  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const auto byte = static_cast<uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    number |= uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) {
-      return number;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 EncodedStrings encode_strings(const Tensor& strings) {

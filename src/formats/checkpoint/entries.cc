@@ -74,7 +74,7 @@ StoredTensors tensors_of(std::span<const SavedValue> values) {
     }
     StoredTensor& tensor = tensors.try_emplace(saved.key, StoredTensor{dtype, part.whole_dims}).first->second;
     const auto clashes = [&](const TensorSlice& other) {
-      return element_count(overlap(other.within(tensor.dims), part.slice.within(tensor.dims)).lengths) > 0;
+      return do_overlap(other.within(tensor.dims), part.slice.within(tensor.dims));
     };
     if (tensor.dtype != dtype || tensor.dims != part.whole_dims || std::ranges::any_of(tensor.slices, clashes)) {
       invalid("two tensors have the key '", saved.key, "', but are not separate slices of one tensor.");

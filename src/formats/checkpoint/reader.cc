@@ -57,17 +57,28 @@ std::vector<CheckpointReader::Piece> CheckpointReader::pieces_of(const std::stri
                                                                  const TensorSlice& wanted) const {
   const StoredTensors::value_type& tensor = *tensors_.find(key);
   std::vector<Piece> pieces;
+  std::vector<TensorSlice> covered;
+  const auto refuse = [&](const char* flaw) {
+    invalid("the slices of '", key, "' in the checkpoint '", prefix_, "' ", flaw, " the part of shape ", wanted.lengths,
+            " that starts at ", wanted.starts, ".");
+  };
   int64_t left = element_count(wanted.lengths);
-  for (size_t number = 0; number < tensor.second.slices.size() && left >= 0; ++number) {
+  for (size_t number = 0; number < tensor.second.slices.size(); ++number) {
     const Piece piece{&tensor, number};
-    if (const int64_t shared = element_count(overlap(piece.stated_slice(), wanted).lengths); shared > 0) {
-      pieces.push_back(piece);
-      left -= shared;
+    TensorSlice shared = overlap(piece.stated_slice(), wanted);
+    if (element_count(shared.lengths) == 0) {
+      continue;
     }
+    // Counting elements alone would let an overlap make up for a gap.
+    if (std::ranges::any_of(covered, [&](const TensorSlice& other) { return do_overlap(other, shared); })) {
+      refuse("overlap in");
+    }
+    left -= element_count(shared.lengths);
+    covered.push_back(std::move(shared));
+    pieces.push_back(piece);
   }
-  if (left != 0) {
-    invalid("the slices of '", key, "' in the checkpoint '", prefix_, "' ", left > 0 ? "do not cover" : "overlap in",
-            " the part of shape ", wanted.lengths, " that starts at ", wanted.starts, ".");
+  if (left > 0) {
+    refuse("do not cover");
   }
   return pieces;
 }

@@ -103,6 +103,16 @@ std::string slice_key(std::string_view name, const TensorSlice& slice) {
   return key;
 }
 
+bool do_overlap(const TensorSlice& a, const TensorSlice& b) {
+  for (size_t axis = 0; axis < a.starts.size(); ++axis) {
+    const int64_t end = std::min(a.starts[axis] + a.lengths[axis], b.starts[axis] + b.lengths[axis]);
+    if (end <= std::max(a.starts[axis], b.starts[axis])) {
+      return false;
+    }
+  }
+  return true;
+}
+
 TensorSlice overlap(const TensorSlice& a, const TensorSlice& b) {
   TensorSlice shared;
   for (size_t axis = 0; axis < a.starts.size(); ++axis) {

@@ -36,7 +36,8 @@ std::optional<SliceSpec> parse_slice_spec(std::string_view spec);
 // The key of a slice in a checkpoint's table. Keys sort by name, and then by their numbers.
 std::string slice_key(std::string_view name, const TensorSlice& slice);
 
-// These two take slices whose lengths are stated.
+// These take slices whose lengths are stated.
+bool do_overlap(const TensorSlice& a, const TensorSlice& b);
 TensorSlice overlap(const TensorSlice& a, const TensorSlice& b);
 void copy_overlap(const Tensor& from, const TensorSlice& from_slice, const Tensor& to, const TensorSlice& to_slice);
 

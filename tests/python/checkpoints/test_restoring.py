@@ -82,23 +82,40 @@ def varint(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 
 
-def block(entries):
-    body = b"".join(b"\0" + varint(len(key)) + varint(len(value)) + key + value for key, value in entries)
-    body += struct.pack("<IIB", 0, 1, 0)
+def masked_checksum(data):
     crc = 0xFFFFFFFF
-    for byte in body:
+    for byte in data:
         crc ^= byte
         for _ in range(8):
             crc = crc >> 1 ^ (crc & 1) * 0x82F63B78
     crc ^= 0xFFFFFFFF
-    return body + struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def write_index(entry, block_size=None, index_size=None):
-    data = block([(b"", b"\x08\x01"), (b"a", messages.BundleEntryProto(**entry).SerializeToString())])
-    index = block([(b"b", b"\0" + varint(block_size or len(data) - 5))])
+def spelt_out(key, value):
+    return b"\0" + varint(len(key)) + varint(len(value)) + key + value
+
+
+def block(entries, pack=None, restarts=1):
+    """`pack` stands for Snappy."""
+    body = entries + struct.pack("<II", 0, restarts)
+    body = pack(body) + b"\1" if pack else body + b"\0"
+    return body + struct.pack("<I", masked_checksum(body))
+
+
+def write_index(entry, more=b"", block_size=None, index_size=None, listings=1, **form):
+    entries = spelt_out(b"", b"\x08\x01") + spelt_out(b"a", messages.BundleEntryProto(**entry).SerializeToString())
+    data = block(entries + more, **form)
+    index = block(spelt_out(b"b", b"\0" + varint(block_size or len(data) - 5)) * listings)
     handles = b"\0\0" + varint(len(data)) + varint(index_size or len(index) - 5)
     Path("model.index").write_bytes(data + index + handles.ljust(40, b"\0") + bytes.fromhex("57fb808b247547db"))
+
+
+def ever_longer_keys():
+    """Each repeats all of the one before, and holds an empty tensor."""
+    empty = messages.BundleEntryProto(dtype=1, shape=shape(0)).SerializeToString()
+    longer = (varint(length) + b"\1" + varint(len(empty)) + b"b" + empty for length in range(20_000, 21_000))
+    return spelt_out(b"b" * 20_000, empty) + b"".join(longer)
 
 
 def shape(*extents):
@@ -119,13 +136,45 @@ def shape(*extents):
         ({"dtype": 1, "shape": shape(1 << 40), "slices": [{"extent": [{}]}]}, {}, "lacks a slice"),
         ({"dtype": 1, "size": 4}, {"block_size": 2**64 - 1}, "claims a block"),
         ({"dtype": 1, "size": 4}, {"index_size": 1 << 50}, "claims a block"),
+        ({"dtype": 1, "size": 4}, {"listings": 2}, "blocks overlap"),
+        ({"dtype": 1, "size": 4}, {"restarts": 2**32 - 1}, "no room"),
+        ({"dtype": 1, "size": 4}, {"more": b"\0" + varint(2**32 - 1) + b"\2b"}, "does not fit"),
+        ({"dtype": 1, "size": 4}, {"more": b"\2\0\0"}, "does not fit"),
+        ({"dtype": 1, "size": 4}, {"more": ever_longer_keys()}, "does not fit"),
+        ({"dtype": 1, "size": 4}, {"pack": lambda body: varint(2**32 - 1) + b"\0a"}, "cannot be unpacked"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_false_claims_with_valid_checksums_are_refused(entry, sizes, cause):
     write({"a": np.float32(0)})
     write_index(entry, **sizes)
     with pytest.raises(tf.errors.DataLossError, match=cause):
         read_all("model")
+
+
+def test_a_compressed_index_is_read():
+    write({"a": np.float32(2)})
+    entry = {"dtype": 1, "size": 4, "crc32c": masked_checksum(struct.pack("<f", 2))}
+    write_index(entry, pack=lambda body: varint(len(body)) + bytes([(len(body) - 1) << 2]) + body)
+    assert read_all("model") == {"a": 2}
+
+
+def test_a_table_of_several_blocks_gives_each_of_its_entries():
+    values = {f"w{number}": np.full(40_000, number, np.float32) for number in range(7)}
+    assert read_all(write(values, write_version=1)) == {key: value.tolist() for key, value in values.items()}
+
+
+def test_a_slice_that_is_listed_twice_does_not_make_up_for_a_missing_one():
+    write({"a": np.float32(0)})
+    write_index({"dtype": 1, "shape": shape(2), "slices": [{"extent": [{"length": 1}]}] * 2})
+    with pytest.raises(tf.errors.InvalidArgumentError, match="overlap"):
+        read_all("model")
+
+
+def test_any_byte_but_zero_is_a_true_bool():
+    write({"a": np.uint8([0, 1, 2, 255])})
+    write_index({"dtype": 10, "shape": shape(4), "size": 4, "crc32c": masked_checksum([0, 1, 2, 255])})
+    assert tf.train.load_variable("model", "a").tobytes() == b"\0\1\1\1"
 
 
 @pytest.mark.parametrize(
