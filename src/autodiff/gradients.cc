@@ -21,6 +21,22 @@ bool any_flows(const Gradients& gradients) {
   return std::any_of(gradients.begin(), gradients.end(), [](const Gradient& g) { return static_cast<bool>(g); });
 }
 
+// A loop that was wired by hand, or damaged in a file, may lack the form that can be run backwards.
+void require_usual_loop(const Node& node) {
+  bool is_usual = !is_loop_merge(node) || (node.inputs.size() == 2 && is_back_edge(node.inputs[1]));
+  if (has_role(node, OpRole::kExit)) {
+    const Node& fork = *node.inputs[0].node;
+    is_usual = has_role(fork, OpRole::kSwitch) && is_body(fork.outputs[1].context) &&
+               is_loop_merge(*fork.inputs[0].node) && fork.inputs[1].info().context == loop_of(fork.context);
+  }
+  if (!is_usual) {
+    throw explained(Error(ErrorCode::kValueError,
+                          "a loop has a gradient only if each variable goes from a Merge of an Enter and a "
+                          "NextIteration, through a Switch on the loop's LoopCond, to its Exit."),
+                    node);
+  }
+}
+
 class Backpropagation {
  public:
   Backpropagation(const Outputs& ys, const Outputs& xs, const Options& options)
@@ -211,7 +227,11 @@ class Backpropagation {
   std::unordered_map<const Node*, Gradients> gradients_of_results(const FlowContext* frame) {
     std::unordered_map<const Node*, Gradients> arriving;
     for (const Unit& unit : path_.backwards(frame)) {
-      if (unit.node != nullptr && has_role(*unit.node, OpRole::kExit)) {
+      if (unit.node == nullptr) {
+        continue;
+      }
+      require_usual_loop(*unit.node);
+      if (has_role(*unit.node, OpRole::kExit)) {
         if (Gradient gradient = passing_through(unit.node->output())) {
           arriving[unit.node->inputs[0].node->inputs[0].node].push_back(gradient);
         }

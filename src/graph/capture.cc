@@ -91,9 +91,15 @@ const Node* FlowBuilder::pivot(const FlowContext* context, const std::string& na
       return entry->second;
     }
   }
-  expect(!context->is_loop() && !is_body(context), "a loop has pivots from its first variable on");
+  // Only control flow that was wired by hand, or damaged in a file, fails these checks.
+  if (context->is_loop() || is_body(context)) {
+    fail(ErrorCode::kValueError, "'", name_prefix, "' lies in a loop that has no variable for it to wait for.");
+  }
   Output taken = capture(context->predicate, context, name_prefix);
-  expect(taken.info().context == context, "a branch's predicate is a tensor of the context around it");
+  if (taken.info().context != context) {
+    fail(ErrorCode::kValueError, "the predicate '", context->predicate.name(),
+         "' is not live wherever its branch starts.");
+  }
   const Node* node = &add("Identity", name_prefix + (context->side ? "switch_t" : "switch_f"), {taken}, {}, context);
   std::lock_guard lock(state_.mutex);
   return state_.pivots.try_emplace(context, node).first->second;

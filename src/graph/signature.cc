@@ -25,7 +25,8 @@ void assign_input_args(Node& node) {
   int64_t open_lists = 0;
   for (const ArgDef& arg : args) {
     open_lists += is_open(arg) ? 1 : 0;
-    left_over -= is_open(arg) ? 0 : std::max<int64_t>(arg.count(node.attrs), 0);
+    // A length that is too great only has to stay so, and several must not overflow.
+    left_over -= is_open(arg) ? 0 : std::clamp<int64_t>(arg.count(node.attrs), 0, std::ssize(node.inputs) + 1);
   }
   if (left_over < 0 || (open_lists == 0 ? left_over : left_over % open_lists) != 0) {
     fail(ErrorCode::kTypeError, node.inputs.size(), " inputs do not fit its signature",

@@ -87,7 +87,10 @@ void WhileLoop::set_condition(Output predicate) {
   scope.context = frame_;
   scope.control_inputs.clear();
   Building inside(graph_, std::move(scope));
-  make("LoopCond", {predicate});
+  if (make("LoopCond", {predicate}).info().context != frame_) {
+    fail(ErrorCode::kValueError, "The condition returns '", predicate.name(), "', which was made inside a branch. ",
+         "Return the result of the cond instead.", creation_lines(*predicate.node));
+  }
   for (LoopVariable& variable : variables_) {
     leave_through_switch(variable);
   }

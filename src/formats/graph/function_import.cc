@@ -8,14 +8,12 @@
 namespace graphmill::formats {
 namespace {
 
-// Counts a function's nodes against the limits for as long as it is being imported.
+// Lasts for as long as a function is being imported.
 class ActiveCall {
  public:
   ActiveCall(Import& import, const FunctionRecord& function) : import_(import) {
-    import.inlined_nodes += static_cast<int>(function.nodes.size()) + 1;
-    if (import.inlined_nodes > kMostInlinedNodes || import.active_calls.size() >= kDeepestCall) {
-      invalid("calling the function '", function.name, "' passes a limit: calls nest at most ", kDeepestCall,
-              " deep, and add at most ", kMostInlinedNodes, " nodes.");
+    if (import.active_calls.size() >= kDeepestCall) {
+      invalid("calling the function '", function.name, "' passes a limit: calls nest at most ", kDeepestCall, " deep.");
     }
     import.active_calls.push_back(&function);
   }

@@ -30,8 +30,7 @@ void write_without_inputs(const NodeRecord& node, bool add_shapes, tensorflow::N
   proto.set_device(node.device);
   auto& attrs = *proto.mutable_attr();
   for (const auto& [name, value] : node.attrs) {
-    bool is_ours = name == kCarriedAttr || name == kLackingAttr || name == kOutputLabelsAttr || name == kGateAttr;
-    if (!is_ours && !attrs.contains(name) && !is_needless_later_attr(node.type, name, value)) {
+    if (!name.starts_with(kOwnAttrPrefix) && !attrs.contains(name) && !is_needless_later_attr(node.type, name, value)) {
       attr_to_proto(value, attrs[name]);
     }
   }

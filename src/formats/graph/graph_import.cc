@@ -29,7 +29,8 @@ void check_requests(const GraphRecord& file, const NodeImporter& importer, const
 Outputs import_graph(const GraphRecord& file, Graph& graph, const ImportOptions& options) {
   const FlowBuilder::Mark before = FlowBuilder(graph).mark();
   try {
-    Import import{.library = file.library, .root = graph, .differentiate = options.differentiate};
+    Import import{
+        .library = file.library, .root = graph, .differentiate = options.differentiate, .allowance = file.allowance};
     for (const Function* function : all_functions(graph)) {
       import.function_names.insert(function->name);
     }

@@ -10,7 +10,6 @@ namespace graphmill::formats {
 
 inline constexpr int kDeepestCall = 100;
 inline constexpr int kDeepestContext = 1000;
-inline constexpr int kMostInlinedNodes = 4'000'000;
 
 // Builds, in the current `Building`, the dense gradients of `ys`, weighted by `seeds`, for `xs`.
 using Differentiate = std::function<Outputs(const Outputs& ys, const Outputs& seeds, const Outputs& xs)>;

@@ -40,22 +40,29 @@ void check_version(const tensorflow::VersionDef& versions) {
   }
 }
 
-void check_claimed_sizes(const tensorflow::GraphDef& graph) {
+void check_claimed_sizes(const tensorflow::GraphDef& graph, int64_t limit) {
   int64_t total = 0;
-  auto count = [&total](const NodeDef& node) {
+  auto count = [&total, limit](const NodeDef& node) {
     for (const auto& [name, value] : node.attr()) {
       total += value.has_tensor() ? claimed_bytes(value.tensor()) : 0;
       for (const tensorflow::TensorProto& tensor : value.list().tensor()) {
         total += claimed_bytes(tensor);
       }
     }
-    if (total > kMostConstantBytes) {
-      invalid("with it the graph's constants claim more than the limit of ", kMostConstantBytes, " bytes.");
+    if (total > limit) {
+      invalid("with it the graph's constants claim more than the limit of ", limit, " bytes.");
     }
   };
   for_each_node(graph.node(), count);
   for (const tensorflow::FunctionDef& function : graph.library().function()) {
     for_each_node(function.node_def(), count);
+  }
+}
+
+// A node of such a type is taken for what its name says before any call is expanded.
+void check_function_name(const std::string& name) {
+  if (const OpDef* op = OpRegistry::global().find(name); op != nullptr && op->role != OpRole::kOrdinary) {
+    invalid("a function cannot be named '", name, "', since that is the name of an op.");
   }
 }
 
@@ -84,7 +91,7 @@ std::string carried_attrs(const NodeDef& node) {
 
 class Reader {
  public:
-  Reader(Library& library, int version) : library_(library), version_(version) {}
+  Reader(GraphRecord& graph, int version) : library_(graph.library), allowance_(graph.allowance), version_(version) {}
 
   std::vector<NodeRecord> read_graph_nodes(const NodeDefs& nodes) const {
     std::vector<NodeRecord> records;
@@ -92,7 +99,7 @@ class Reader {
       NodeRecord& record = records.emplace_back(read_node(node));
       std::ranges::transform(node.input(), std::back_inserter(record.inputs), parse_input_name);
     });
-    guess_unknown_outputs(records, library_);
+    guess_unknown_outputs(records, library_, allowance_);
     return records;
   }
 
@@ -118,7 +125,7 @@ class Reader {
       function.targets.push_back(target);
     }
     std::ranges::sort(function.targets);
-    connect_function(function, inputs, results, library_);
+    connect_function(function, inputs, results, library_, allowance_);
   }
 
  private:
@@ -144,6 +151,9 @@ class Reader {
   }
 
   void read_attr(std::string_view name, const tensorflow::AttrValue& proto, const OpDef* op, NodeRecord& record) const {
+    if (name.starts_with(kOwnAttrPrefix)) {
+      return;
+    }
     if (name == kOutputShapesAttr) {
       std::ranges::transform(proto.list().shape(), std::back_inserter(record.stated_shapes), shape_from_proto);
       return;
@@ -176,15 +186,17 @@ class Reader {
   }
 
   Library& library_;
+  Allowance& allowance_;
   int version_;
 };
 
 }  // namespace
 
-GraphRecord read_graph(const tensorflow::GraphDef& graph, const tensorflow::OpList& producer_ops) {
+GraphRecord read_graph(const tensorflow::GraphDef& graph, const tensorflow::OpList& producer_ops,
+                       const GraphLimits& limits) {
   check_version(graph.versions());
-  check_claimed_sizes(graph);
-  GraphRecord record;
+  check_claimed_sizes(graph, limits.constant_bytes);
+  GraphRecord record{.allowance = {limits, static_cast<int64_t>(graph.ByteSizeLong())}};
   Library& library = record.library;
   for (const tensorflow::OpDef& op : producer_ops.op()) {
     library.producer_ops.emplace(op.name(), signature_from_proto(op));
@@ -192,6 +204,7 @@ GraphRecord read_graph(const tensorflow::GraphDef& graph, const tensorflow::OpLi
   std::vector<const tensorflow::FunctionDef*> functions;
   for (const tensorflow::FunctionDef& function : graph.library().function()) {
     const std::string& name = function.signature().name();
+    check_function_name(name);
     if (library.functions.emplace(name, FunctionRecord{name, signature_from_proto(function.signature())}).second) {
       functions.push_back(&function);
     }
@@ -201,7 +214,7 @@ GraphRecord read_graph(const tensorflow::GraphDef& graph, const tensorflow::OpLi
       entry->second.gradient = gradient.gradient_func();
     }
   }
-  Reader reader(library, graph.versions().producer());
+  Reader reader(record, graph.versions().producer());
   for (const tensorflow::FunctionDef* function : functions) {
     reader.read_function(*function);
   }

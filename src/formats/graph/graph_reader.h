@@ -12,12 +12,10 @@ class OpList;
 
 namespace graphmill::formats {
 
-// The most that the constants of one graph may claim together.
-inline constexpr int64_t kMostConstantBytes = int64_t{16} << 30;
-
 // `producer_ops` are the ops as the file's writer knew them. They give the dtypes of ops that we lack, and the defaults
 // of attributes that we do not know.
-GraphRecord read_graph(const tensorflow::GraphDef& graph, const tensorflow::OpList& producer_ops);
+GraphRecord read_graph(const tensorflow::GraphDef& graph, const tensorflow::OpList& producer_ops,
+                       const GraphLimits& limits = {});
 
 // The ops of a graph and its functions that we lack, as a run would name them.
 std::set<std::string> lacking_ops(const GraphRecord& graph);

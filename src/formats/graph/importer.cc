@@ -38,6 +38,14 @@ bool takes_unknown_variable(const NodeSpec& spec, const Schema& signature) {
   return false;
 }
 
+// No schema is applied to a node that we lack, but whoever finds a type that it knows counts on that type's inputs.
+void require_plain_inputs(const NodeSpec& spec, const Schema& signature) {
+  const auto plain = std::ranges::count(signature.inputs, false, &ArgDef::is_list);
+  if (std::ssize(spec.inputs) < plain) {
+    invalid("the ", spec.type, " '", spec.name, "' needs ", plain, " inputs, but has ", spec.inputs.size(), ".");
+  }
+}
+
 bool has_effect(const Node& node) {
   auto writes = [](const ArgDef* arg) { return arg->access == VariableAccess::kWrites; };
   return node.def != nullptr && (node.def->is_stateful || std::ranges::any_of(node.input_args, writes));
@@ -56,7 +64,9 @@ NodeImporter::NodeImporter(Import& import, Graph& graph, BuildScope scope, const
       scope_(std::move(scope)),
       input_map_(std::move(input_map)),
       order_(nodes, keys_of(input_map_)),
-      trusts_shapes_(are_loop_shapes_consistent()) {}
+      trusts_shapes_(are_loop_shapes_consistent()) {
+  import.nodes_paid_for.try_emplace(&graph, graph.node_count());
+}
 
 // Early versions state the first shape of an accumulator that grows as its shape throughout, and after its loop.
 bool NodeImporter::are_loop_shapes_consistent() const {
@@ -84,11 +94,20 @@ void NodeImporter::add_nodes() {
       imported_[record] = add(*record);
       apply_stated_shapes(*record, imported_[record].outputs);
     }
+    pay_for_new_nodes();
   }
   for (const NodeRecord* record : order_.nodes()) {
     if (order_.back_edge_of(*record) != nullptr) {
       close_loop(*record);
     }
+  }
+}
+
+// One record may have added many, such as those of a call, a capture or a gradient.
+void NodeImporter::pay_for_new_nodes() {
+  int& paid_for = import_.nodes_paid_for.at(&graph_);
+  for (const int count = graph_.node_count(); paid_for < count; ++paid_for) {
+    import_.allowance.spend_on(graph_.node(paid_for));
   }
 }
 
@@ -234,9 +253,14 @@ const Node& NodeImporter::add_plain(const NodeRecord& record, NodeSpec spec) {
   if (def != nullptr && takes_unknown_variable(spec, def->signature)) {
     spec.attrs.set(kLackingAttr, "on a variable that is not known until the graph runs");
   }
+  std::vector<DType> outputs =
+      signature == nullptr ? record.output_dtypes : dtypes_of(signature->outputs, *signature, spec.attrs);
+  import_.allowance.require_room_for_tensors(std::ssize(outputs), record.name);
   if (def == nullptr || spec.attrs.find(kLackingAttr) != nullptr) {
-    spec.unknown_op_outputs =
-        signature == nullptr ? record.output_dtypes : dtypes_of(signature->outputs, *signature, spec.attrs);
+    if (def != nullptr) {
+      require_plain_inputs(spec, def->signature);
+    }
+    spec.unknown_op_outputs = std::move(outputs);
     std::ranges::replace(spec.unknown_op_outputs, DType::kInvalid, DType::kFloat32);
   }
   return graph_.add_node(std::move(spec));

@@ -14,10 +14,11 @@ struct Import {
   const Library& library;
   Graph& root;
   Differentiate differentiate;
+  Allowance allowance;
   std::vector<const FunctionRecord*> active_calls;
   std::map<std::string, Function> made_functions;  // By the file's names.
   std::set<std::string> function_names;            // That are taken, in any library under the root.
-  int inlined_nodes = 0;
+  std::map<const Graph*, int> nodes_paid_for;      // Of the root and of functions' bodies.
 };
 
 // Imports one list of nodes: a graph's or a function's.
@@ -46,6 +47,7 @@ class NodeImporter {
   Imported add(const NodeRecord& record);
   const Node& add_plain(const NodeRecord& record, NodeSpec spec);
   void apply_stated_shapes(const NodeRecord& record, const Outputs& outputs);
+  void pay_for_new_nodes();
 
   Import& import_;
   Graph& graph_;

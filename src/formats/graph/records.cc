@@ -125,6 +125,9 @@ std::vector<DType> dtypes_of(const std::vector<ArgDef>& args, const Schema& sche
   std::vector<DType> all;
   for (const ArgDef& arg : args) {
     std::ranges::copy(dtypes_of(arg, schema, attrs), std::back_inserter(all));
+    if (all.size() > kMostOutputs) {
+      invalid("a node has more than ", kMostOutputs, " inputs or outputs, which is the limit.");
+    }
   }
   return all;
 }

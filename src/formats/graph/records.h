@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/graph/allowance.h"
 #include "graph/function.h"
 #include "graph/schema.h"
 
@@ -19,6 +20,8 @@ inline constexpr int kMostOutputs = 1 << 20;
 inline constexpr const char* kColocationAttr = "_class";
 inline constexpr std::string_view kColocationPrefix = "loc:@";
 inline constexpr const char* kOutputShapesAttr = "_output_shapes";
+// Of the attributes in which the engine keeps its own notes. No export has them, and no import believes them.
+inline constexpr std::string_view kOwnAttrPrefix = "_graphmill_";
 // On a node that we cannot run: the bytes of a NodeDef with its attributes, which it is exported with.
 inline constexpr const char* kCarriedAttr = "_graphmill_carried";
 // On such a node in a function: how the function refers to each output, such as "values:0".
@@ -69,6 +72,7 @@ struct Library {
 struct GraphRecord {
   std::vector<NodeRecord> nodes;
   Library library;
+  Allowance allowance;  // What reading has left for an import.
 };
 
 // PartitionedCall, If, While and their kin, which an import replaces with the bodies of their functions.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.h"
 
@@ -22,11 +23,14 @@ std::vector<DType> suggested_dtypes(const NodeRecord& node) {
   return {};
 }
 
-void note_use(std::vector<DType>& outputs, const InputName& used, DType dtype) {
+void note_use(std::vector<DType>& outputs, const InputName& used, DType dtype, Allowance& allowance) {
   if (used.index >= kMostUnknownOutputs) {
     invalid("'", used, "' is past the ", kMostUnknownOutputs, " outputs that an unknown op may have.");
   }
-  outputs.resize(std::max<size_t>(outputs.size(), used.index + 1), DType::kInvalid);
+  if (const int64_t added = used.index + 1 - std::ssize(outputs); added > 0) {
+    allowance.spend_on_tensors(added, used.node);
+    outputs.resize(used.index + 1, DType::kInvalid);
+  }
   if (dtype != DType::kInvalid) {
     outputs[used.index] = dtype;
   }
@@ -46,33 +50,43 @@ void fill_in_the_rest(NodeRecord& node) {
 }
 
 // Labels the outputs of nodes without a signature after those that the function uses.
-void label_unknown_outputs(FunctionRecord& function, const std::vector<std::string>& used, const Library& library) {
+void label_unknown_outputs(FunctionRecord& function, const std::vector<std::string>& used, const Library& library,
+                           Allowance& allowance) {
   std::unordered_map<std::string, std::map<std::string, std::vector<DType>>> by_node_and_argument;
   for (const std::string& name : used) {
     InputName output = parse_input_name(name);
     if (size_t colon = output.node.find(':'); colon != std::string::npos && !output.is_control()) {
       if (output.index < kMostUnknownOutputs) {
-        note_use(by_node_and_argument[output.node.substr(0, colon)][output.node.substr(colon + 1)], output, {});
+        note_use(by_node_and_argument[output.node.substr(0, colon)][output.node.substr(colon + 1)], output, {},
+                 allowance);
       }
     }
   }
   for (NodeRecord& node : function.nodes) {
-    if (library.find_signature(node.type) == nullptr) {
+    const Schema* signature = library.find_signature(node.type);
+    if (signature == nullptr) {
       std::vector<AttrValue> labels;
-      for (const auto& [argument, outputs] : by_node_and_argument[node.name]) {
+      // Taken out, so that the nodes of a damaged function do not each get those of a name that they share.
+      for (const auto& [argument, outputs] : std::exchange(by_node_and_argument[node.name], {})) {
         for (size_t i = 0; i < outputs.size(); ++i) {
           labels.emplace_back(text(argument, ":", i));
         }
       }
       node.attrs.set(kOutputLabelsAttr, AttrValue::list(AttrKind::kString, std::move(labels)));
-    } else if (node.attrs.find(kCarriedAttr) != nullptr) {
-      std::vector<std::string> labels = output_labels(node, library.find_signature(node.type));
+      continue;
+    }
+    for (const ArgDef& arg : signature->outputs) {
+      allowance.spend_on_tensors(std::ssize(dtypes_of(arg, *signature, node.attrs)), text(node.name, ":", arg.name));
+    }
+    if (node.attrs.find(kCarriedAttr) != nullptr) {
+      std::vector<std::string> labels = output_labels(node, signature);
       node.attrs.set(kOutputLabelsAttr, AttrValue::list(AttrKind::kString, {labels.begin(), labels.end()}));
     }
   }
 }
 
-void guess_outputs(std::vector<NodeRecord>& nodes, const Library& library, const FunctionRecord* function) {
+void guess_outputs(std::vector<NodeRecord>& nodes, const Library& library, const FunctionRecord* function,
+                   Allowance& allowance) {
   std::unordered_map<std::string_view, NodeRecord*> unknown;
   for (NodeRecord& node : nodes) {
     if (library.find_signature(node.type) == nullptr) {
@@ -82,10 +96,10 @@ void guess_outputs(std::vector<NodeRecord>& nodes, const Library& library, const
   if (unknown.empty()) {
     return;
   }
-  auto note_uses = [&unknown](const std::vector<InputName>& used, const std::vector<DType>& dtypes) {
+  auto note_uses = [&](const std::vector<InputName>& used, const std::vector<DType>& dtypes) {
     for (size_t i = 0; i < used.size(); ++i) {
       if (auto source = unknown.find(used[i].node); source != unknown.end() && !used[i].is_control()) {
-        note_use(source->second->output_dtypes, used[i], i < dtypes.size() ? dtypes[i] : DType::kInvalid);
+        note_use(source->second->output_dtypes, used[i], i < dtypes.size() ? dtypes[i] : DType::kInvalid, allowance);
       }
     }
   };
@@ -104,8 +118,8 @@ void guess_outputs(std::vector<NodeRecord>& nodes, const Library& library, const
 
 }  // namespace
 
-void guess_unknown_outputs(std::vector<NodeRecord>& nodes, const Library& library) {
-  guess_outputs(nodes, library, nullptr);
+void guess_unknown_outputs(std::vector<NodeRecord>& nodes, const Library& library, Allowance& allowance) {
+  guess_outputs(nodes, library, nullptr, allowance);
 }
 
 std::vector<std::string> output_labels(const NodeRecord& node, const Schema* signature) {
@@ -124,12 +138,12 @@ std::vector<std::string> output_labels(const NodeRecord& node, const Schema* sig
 }
 
 void connect_function(FunctionRecord& function, const std::vector<std::vector<std::string>>& inputs,
-                      const std::vector<std::string>& results, const Library& library) {
+                      const std::vector<std::string>& results, const Library& library, Allowance& allowance) {
   std::vector<std::string> used = results;
   for (const std::vector<std::string>& names : inputs) {
     used.insert(used.end(), names.begin(), names.end());
   }
-  label_unknown_outputs(function, used, library);
+  label_unknown_outputs(function, used, library, allowance);
   std::unordered_map<std::string, std::vector<InputName>> tensors;  // Without its position, a name is a whole list.
   for (const NodeRecord& node : function.nodes) {
     int index = 0;
@@ -139,10 +153,11 @@ void connect_function(FunctionRecord& function, const std::vector<std::vector<st
       tensors[name.substr(0, name.rfind(':'))].push_back({node.name, index++});
     }
   }
-  auto resolve = [&tensors](const std::vector<std::string>& names) {
+  auto resolve = [&](const std::vector<std::string>& names) {
     std::vector<InputName> resolved;
     for (const std::string& name : names) {
       if (auto entry = tensors.find(name); entry != tensors.end()) {
+        allowance.spend_on_tensors(std::ssize(entry->second), name);
         resolved.insert(resolved.end(), entry->second.begin(), entry->second.end());
       } else {
         resolved.push_back(parse_input_name(name));  // An argument or a control input.
@@ -154,7 +169,7 @@ void connect_function(FunctionRecord& function, const std::vector<std::vector<st
     function.nodes[i].inputs = resolve(inputs[i]);
   }
   function.results = resolve(results);
-  guess_outputs(function.nodes, library, &function);
+  guess_outputs(function.nodes, library, &function, allowance);
 }
 
 }  // namespace graphmill::formats
