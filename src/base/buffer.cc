@@ -11,6 +11,7 @@
 #include "base/device.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/sanitizers.h"
 #include "base/tensor.h"
 
 namespace graphmill {
@@ -65,7 +66,10 @@ class SpareBlocks {
   size_t total_ = 0;
 };
 
-bool is_kept(size_t bytes) { return bytes >= SpareBlocks::kSmallest && bytes <= SpareBlocks::kLargest; }
+// Keeping blocks would hide uses after free from one sanitizer, and its lock would hide races from the other.
+bool is_kept(size_t bytes) {
+  return !kChecksAddresses && !kChecksThreads && bytes >= SpareBlocks::kSmallest && bytes <= SpareBlocks::kLargest;
+}
 
 size_t alignment_for(size_t bytes) { return bytes >= 2 * kHugePage ? kHugePage : kCacheLine; }
 
@@ -97,6 +101,8 @@ Buffer::Buffer(size_t bytes, Device* device) : size_(bytes), device_(device) {
   }
   void* start = allocation_;
   data_ = static_cast<std::byte*>(std::align(alignment_for(bytes), bytes, start, space));
+  poison(static_cast<std::byte*>(allocation_), data_);
+  poison(data_ + bytes, data_ + space);
 #ifdef MADV_HUGEPAGE
   if (is_new && alignment_for(bytes) == kHugePage) {
     madvise(data_, bytes, MADV_HUGEPAGE);  // Random rows of a large table otherwise miss the TLB every time.

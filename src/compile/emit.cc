@@ -3,8 +3,10 @@
 #include <span>
 #include <unordered_map>
 
+#include "base/sanitizers.h"
 #include "compile/access.h"
 #include "compile/code.h"
+#include "compile/fences.h"
 #include "compile/fused_builder.h"
 #include "compile/micro_batch_kernel.h"
 #include "kernels/cpu/conv/kernels.h"
@@ -44,6 +46,9 @@ class Emitter {
         emit_row_run(run->second);
       } else {
         emit_group(group);
+      }
+      if constexpr (kChecksAddresses) {
+        fence_calls(code_, first_call, program_, group, memory_);
       }
       work += share_out(group, first_call);
       if (work > kWorkBetweenStops && !has_written_ && first_call < code_.calls.size()) {

@@ -53,6 +53,7 @@ void bind_all(nb::module_& module) {
   import_numpy();
   module.def("instruction_sets", cpu::instruction_sets);
   module.def("use_instruction_set", cpu::use_instruction_set);
+  module.def("allow_generated_code", cpu::allow_generated_code);
   for (auto* bind : binders()) {
     bind(module);
   }

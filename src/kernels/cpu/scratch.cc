@@ -1,11 +1,13 @@
 #include "kernels/cpu/scratch.h"
 
 #include "base/limits.h"
+#include "base/sanitizers.h"
 
 namespace graphmill::cpu {
 namespace {
 
-constexpr size_t kStackBytes = size_t{8} << 20;  // Pages that are never touched cost nothing.
+// Pages that are never touched cost nothing. AddressSanitizer needs each request on the heap, to see its ends.
+constexpr size_t kStackBytes = kChecksAddresses ? 0 : size_t{8} << 20;
 
 // It outlives the session that first needs it, so it counts against no cap.
 Buffer stack_memory() {
