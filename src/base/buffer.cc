@@ -1,5 +1,4 @@
 // Buffer, declared in tensor.h.
-#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "base/forking.h"
 #include "base/limits.h"
 #include "base/sanitizers.h"
 #include "base/tensor.h"
@@ -56,10 +56,7 @@ class SpareBlocks {
   }
 
  private:
-  SpareBlocks() {
-    auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
-  }
+  SpareBlocks() { hold_across_forks(mutex_); }
 
   std::mutex mutex_;
   std::vector<std::pair<void*, size_t>> blocks_;  // Oldest first.

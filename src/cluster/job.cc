@@ -114,6 +114,9 @@ void Job::join() {
 }
 
 void Job::leave() {
+  if (getpid() != process_) {
+    return;  // A forked child has no say, and may find the lock held.
+  }
   std::lock_guard lock(mutex_);
   if (!has_joined_.exchange(false) || pending_ != nullptr) {
     return;
@@ -133,12 +136,12 @@ Place Job::place() const {
 }
 
 std::unique_lock<std::mutex> Job::meet(const Intent& intent, FunctionRef<void()> check) {
+  if (process_ != 0 && getpid() != process_) {
+    fail(ErrorCode::kFailedPrecondition, "a forked child is not a rank, so it cannot run a collective.");
+  }
   std::unique_lock lock(mutex_);
   if (!has_joined_) {
     fail(ErrorCode::kFailedPrecondition, "Horovod is not running.\nFix: call hvd.init() before this run.");
-  }
-  if (getpid() != process_) {
-    fail(ErrorCode::kFailedPrecondition, "a forked child is not a rank, so it cannot run a collective.");
   }
   if (pending_ != nullptr) {
     fail(ErrorCode::kFailedPrecondition, "an earlier collective was interrupted, so this rank is out of step with ",

@@ -57,6 +57,9 @@ class Queue::Offer final : public PendingWait {
 
   void finish(InterruptionCheck check) override {
     std::unique_lock lock(queue_->mutex_);
+    if (!is_accepted() && !is_cancelled && queue_->process_.is_inherited()) {
+      queue_->fail_as_inherited("is full");
+    }
     wait_until(
         lock, changed, [this] { return is_accepted() || is_cancelled; }, check);
     if (is_cancelled) {
@@ -106,6 +109,9 @@ std::vector<Tuple> Queue::dequeue(int64_t count, bool allows_fewer, Interruption
   requests_.push_back(&request);
   try {
     serve();
+    if (!request.is_done && process_.is_inherited()) {
+      fail_as_inherited("has too few elements");
+    }
     wait_until(
         lock, request.changed, [&request] { return request.is_done; }, check);
   } catch (...) {
@@ -123,6 +129,9 @@ std::vector<Tuple> Queue::dequeue(int64_t count, bool allows_fewer, Interruption
 
 Tuple Queue::peek(int64_t index, InterruptionCheck check) {
   std::unique_lock lock(mutex_);
+  if (index >= stored() && process_.is_inherited()) {
+    fail_as_inherited("has too few elements");
+  }
   wait_until(
       lock, has_grown_, [&] { return index < stored(); }, check);
   return tuples_[index];
@@ -258,6 +267,18 @@ bool Queue::fill_first_request() {
 void Queue::serve() {
   while (accept_offers() || fill_first_request()) {
   }
+}
+
+void Queue::withdraw_requests() {
+  for (Request* request : std::exchange(requests_, {})) {
+    put_back(*request);
+  }
+}
+
+void Queue::fail_as_inherited(const char* lack) const {
+  fail(ErrorCode::kFailedPrecondition, title(), " ", lack, ". This process is a forked child with its own copy of the ",
+       "queue, and the threads that serve it are in the parent.\nFix: open a new Session in the child. To pass data ",
+       "between processes, use a multiprocessing.Queue.");
 }
 
 }  // namespace graphmill::data

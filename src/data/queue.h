@@ -8,6 +8,7 @@
 #include <list>
 #include <mutex>
 
+#include "base/forking.h"
 #include "graph/pending_wait.h"
 
 namespace graphmill::data {
@@ -73,6 +74,8 @@ class Queue final : public Resource, public std::enable_shared_from_this<Queue> 
   bool may_take(int64_t missing) const;
   bool fill_first_request();
   void serve();
+  void withdraw_requests();
+  [[noreturn]] void fail_as_inherited(const char* lack) const;
 
   std::function<uint32_t()> random_word_;
   mutable std::mutex mutex_;
@@ -83,6 +86,8 @@ class Queue final : public Resource, public std::enable_shared_from_this<Queue> 
   std::list<Request*> requests_;
   bool is_closed_ = false;
   bool was_given_to_ = false;
+  ProcessMark process_;
+  AfterFork after_fork_{[this] { withdraw_requests(); }};
 };
 
 }  // namespace graphmill::data

@@ -55,6 +55,7 @@ class Reader final : public Resource {
   std::condition_variable turn_ended_;
   bool is_busy_ = false;
   ReaderProgress progress_;
+  AfterFork after_fork_{[this] { is_busy_ = false; }};
 };
 
 }  // namespace graphmill::data

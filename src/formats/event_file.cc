@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "base/error.h"
+#include "formats/file_system.h"
 #include "graphmill/event.pb.h"
 
 namespace graphmill::formats {
@@ -29,6 +30,7 @@ void EventWriter::start_file() {
       }
     }
   }
+  whole_bytes_ = 0;
   tensorflow::Event version;
   version.set_wall_time(now);
   version.set_file_version("brain.Event:2");
@@ -43,8 +45,29 @@ void EventWriter::write(std::string_view event) {
     records_->write(event);
     records_->flush();
   } catch (const Error&) {
-    records_.reset();  // Nothing after a torn record could be read.
+    records_.reset();
+    if (path_exists(path_)) {
+      cut_torn_event();
+    }
     throw;
+  }
+}
+
+// Nothing after a torn record could be read.
+void EventWriter::cut_torn_event() {
+  RecordReader reader(path_);
+  reader.seek(whole_bytes_);
+  try {
+    for (std::string event; reader.read(event);) {
+      whole_bytes_ = reader.offset();
+    }
+  } catch (const Error&) {
+    truncate_file(path_, whole_bytes_);
+  }
+  if (whole_bytes_ == 0) {
+    remove_file(path_);
+  } else {
+    records_.emplace(path_, Compression::kNone, DeflateOptions(), WriteMode::kAppend);
   }
 }
 

@@ -15,17 +15,19 @@ class EventWriter {
 
   const std::string& path() const { return path_; }
 
-  // Takes a serialized Event. After close() or a failed write, it starts another file.
+  // Takes a serialized Event. After close(), it starts another file. A write that fails leaves no trace.
   void write(std::string_view event);
   void close();
 
  private:
   void start_file();
+  void cut_torn_event();
 
   std::string prefix_;
   std::string suffix_;
   std::string path_;
   std::optional<RecordWriter> records_;
+  uint64_t whole_bytes_ = 0;  // As far as the file has been checked, which only a failure calls for.
 };
 
 }  // namespace graphmill::formats

@@ -11,6 +11,8 @@
 namespace graphmill::formats {
 namespace {
 
+constexpr size_t kBufferBytes = size_t{8} << 10;
+
 // The "e" of each mode keeps the file from child processes.
 std::unique_ptr<std::FILE, FileCloser> open_or_fail(const std::string& path, const char* mode) {
   std::unique_ptr<std::FILE, FileCloser> file(std::fopen(local_path(path).c_str(), mode));
@@ -38,6 +40,12 @@ struct stat status_of(std::FILE* file, const std::string& path) {
 [[noreturn]] void fail_as_too_short(const InputFile& file, uint64_t offset, uint64_t count) {
   fail_in_file(file.path(), offset, "The file is truncated: ", count, " bytes should follow, but it has only ",
                file.size(), " in all");
+}
+
+void write_in_place(const std::string& path, std::string_view contents) {
+  OutputFile file(path);
+  file.write(contents);
+  file.close();
 }
 
 }  // namespace
@@ -96,36 +104,63 @@ OutputFile::OutputFile(std::string path, WriteMode mode)
   }
 }
 
-std::FILE* OutputFile::open_file() const {
+OutputFile::~OutputFile() {
+  try {
+    close();
+  } catch (const Error& error) {
+    static_cast<void>(std::fprintf(stderr, "graphmill could not finish writing %s\n", error.what()));
+  }
+}
+
+void OutputFile::require_writable() const {
   if (!file_) {
     fail(ErrorCode::kFailedPrecondition, "'", path_, "' was closed, so nothing more can be written to it");
   }
-  return file_.get();
+  if (error_number_ != 0) {
+    fail_on_path(path_, error_number_);
+  }
+}
+
+void OutputFile::put(std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (const ssize_t count = ::write(fileno(file_.get()), bytes.data(), bytes.size()); count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno != EINTR) {
+      error_number_ = errno;
+      fail_on_path(path_, error_number_);
+    }
+  }
 }
 
 void OutputFile::write(std::string_view bytes) {
-  std::FILE* file = open_file();
-  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) {
-    fail_on_path(path_, errno);
+  require_writable();
+  writer_ = ProcessMark();
+  if (buffer_.size() + bytes.size() > kBufferBytes) {
+    flush();
+  }
+  if (bytes.size() > kBufferBytes) {
+    put(bytes);
+  } else {
+    buffer_ += bytes;
   }
   position_ += bytes.size();
 }
 
 void OutputFile::flush() {
-  if (std::fflush(open_file()) != 0) {
-    fail_on_path(path_, errno);
-  }
-}
-
-void OutputFile::sync() {
-  flush();
-  if (fsync(fileno(file_.get())) != 0 && errno != EINVAL) {
-    fail_on_path(path_, errno);  // A pipe gives EINVAL.
+  require_writable();
+  if (needs_finishing()) {
+    put(buffer_);
+    buffer_.clear();
   }
 }
 
 void OutputFile::close() {
-  if (file_ && std::fclose(file_.release()) != 0) {
+  if (!needs_finishing()) {
+    file_.reset();
+    return;
+  }
+  flush();
+  if (std::fclose(file_.release()) != 0) {
     fail_on_path(path_, errno);
   }
 }
@@ -144,18 +179,11 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view contents) {
-  OutputFile file(path);
-  file.write(contents);
-  file.close();
+  rewrite_file(path, [contents](const std::string& draft) { write_in_place(draft, contents); });
 }
 
 void write_file_atomically(const std::string& path, std::string_view contents) {
-  TemporaryPath temporary(path);
-  OutputFile file(temporary.path(), WriteMode::kMustBeNew);
-  file.write(contents);
-  file.sync();
-  file.close();
-  temporary.move_to(path);
+  replace_file(path, [contents](const std::string& draft) { write_in_place(draft, contents); });
 }
 
 }  // namespace graphmill::formats

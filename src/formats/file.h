@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/forking.h"
+
 namespace graphmill::formats {
 
 struct FileCloser {
@@ -37,30 +39,40 @@ class InputFile {
 
 enum class WriteMode { kTruncate, kAppend, kMustBeNew };
 
-// Buffered. The destructor closes too, but only close() can report a full disk.
+// Buffered. The destructor closes too, but only close() can report a full disk. Once a write has failed, so do all
+// later ones, which would leave a gap.
 class OutputFile {
  public:
   explicit OutputFile(std::string path, WriteMode mode = WriteMode::kTruncate);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
 
   const std::string& path() const { return path_; }
   uint64_t position() const { return position_; }
+  // Not once it is closed or has failed. In a forked child it is the parent's to finish, until the child writes to it.
+  bool needs_finishing() const { return file_ && error_number_ == 0 && !writer_.is_inherited(); }
 
   void write(std::string_view bytes);
   void flush();  // To the system: other readers see the bytes, and they outlive this process.
-  void sync();   // To the disk: they outlive a power cut.
   void close();  // May be called again.
 
  private:
-  std::FILE* open_file() const;
+  void require_writable() const;
+  void put(std::string_view bytes);
 
   std::string path_;
   std::unique_ptr<std::FILE, FileCloser> file_;
+  std::string buffer_;  // Not that of stdio, which a forked child would write again as it exits.
   uint64_t position_ = 0;
+  int error_number_ = 0;
+  ProcessMark writer_;
 };
 
 std::string read_file(const std::string& path);
+// After a kill, a full disk or a power cut, a file that was there holds either what it held or all of `contents`. The
+// first writes into whatever `path` leads to, as rewrite_file does. The second puts a new file in the place of it.
 void write_file(const std::string& path, std::string_view contents);
-// After a kill, a power cut or a full disk, `path` holds either what it held before or all of `contents`.
 void write_file_atomically(const std::string& path, std::string_view contents);
 
 }  // namespace graphmill::formats

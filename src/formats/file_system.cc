@@ -1,5 +1,6 @@
 #include "formats/file_system.h"
 
+#include <absl/strings/str_replace.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -58,6 +59,20 @@ void add_matches(const std::string& directory, std::string_view pattern, std::ve
       descend(name);
     }
   }
+}
+
+// Whether a new file could take the place of this one unnoticed. It could not have its owner, its other names, the
+// mount on it, or the descriptor through which /dev/stdout leads to it.
+bool can_be_replaced(const fs::path& file, const struct stat& status) {
+  struct stat folder {};
+  struct stat output {};
+  const auto is_open_as = [&](int descriptor) {
+    return fstat(descriptor, &output) == 0 && output.st_dev == status.st_dev && output.st_ino == status.st_ino;
+  };
+  return S_ISREG(status.st_mode) && status.st_nlink == 1 && status.st_uid == geteuid() &&
+         access(file.c_str(), W_OK) == 0 && access(file.parent_path().c_str(), W_OK) == 0 &&
+         stat(file.parent_path().c_str(), &folder) == 0 && folder.st_dev == status.st_dev &&
+         !is_open_as(STDOUT_FILENO) && !is_open_as(STDERR_FILENO);
 }
 
 }  // namespace
@@ -144,8 +159,10 @@ void copy_file(const std::string& from, const std::string& to) {
   if (fs::equivalent(local_path(from), local_path(to), error)) {
     return;
   }
-  fs::copy_file(local_path(from), local_path(to), fs::copy_options::overwrite_existing, error);
-  check(error, text(from, " -> ", to));
+  rewrite_file(to, [&](const std::string& draft) {
+    fs::copy_file(local_path(from), local_path(draft), fs::copy_options::overwrite_existing, error);
+    check(error, text(from, " -> ", to));
+  });
 }
 
 void rename_path(const std::string& from, const std::string& to) {
@@ -154,23 +171,68 @@ void rename_path(const std::string& from, const std::string& to) {
   check(error, text(from, " -> ", to));
 }
 
-void replace_file(const std::string& from, const std::string& to) {
-  rename_path(from, to);
-  // Some file systems cannot sync a directory. The rename stands all the same.
-  const int directory = open(local_path(join_path(directory_of(to), ".")).c_str(), O_RDONLY | O_CLOEXEC);
-  if (directory < 0) {
+void truncate_file(const std::string& path, uint64_t size) {
+  std::error_code error;
+  fs::resize_file(local_path(path), size, error);
+  check(error, path);
+}
+
+void sync_file(const std::string& path) {
+  const int descriptor = open(local_path(path).c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) {
+    fail_on_path(path, errno);
+  }
+  const int error_number = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (error_number != 0 && error_number != EINVAL) {  // That comes from a file system that cannot sync.
+    fail_on_path(path, error_number);
+  }
+}
+
+void replace_file(const std::string& path, WriteDraft write) {
+  const TemporaryPath draft(path);
+  try {
+    write(draft.path());
+    if (path_exists(path)) {
+      sync_file(draft.path());
+    }
+    rename_path(draft.path(), path);
+  } catch (Error& error) {
+    absl::StrReplaceAll({{draft.path() + " -> ", ""}, {draft.path(), path}}, &error.message);
+    throw;
+  }
+}
+
+void rewrite_file(const std::string& path, WriteDraft write) {
+  struct stat status {};
+  if (lstat(local_path(path).c_str(), &status) != 0) {
+    replace_file(path, write);
     return;
   }
-  fsync(directory);
-  close(directory);
+  std::error_code error;
+  const fs::path target = fs::canonical(local_path(path), error);
+  if (error || stat(target.c_str(), &status) != 0 || !can_be_replaced(target, status)) {
+    write(path);
+    return;
+  }
+  replace_file(target, [&](const std::string& draft) {
+    write(draft);
+    fs::permissions(draft, static_cast<fs::perms>(status.st_mode) & fs::perms::all, error);
+  });
 }
 
 TemporaryPath::TemporaryPath(const std::string& neighbour) {
+  constexpr size_t kLongestStem = 200;  // A file's name has at most 255 bytes.
   std::random_device random;
-  path_ = text(neighbour, ".tmp", random(), random());
+  path_ =
+      join_path(directory_of(neighbour), text(name_of(neighbour).substr(0, kLongestStem), ".tmp", random(), random()));
   local_ = local_path(path_);
 }
 
-TemporaryPath::~TemporaryPath() { unlink(local_.c_str()); }
+TemporaryPath::~TemporaryPath() {
+  if (!is_inherited()) {
+    unlink(local_.c_str());
+  }
+}
 
 }  // namespace graphmill::formats

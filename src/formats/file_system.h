@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/forking.h"
+#include "base/function_ref.h"
+
 namespace graphmill::formats {
 
 struct FileStatus {
@@ -30,8 +33,16 @@ void remove_file(const std::string& path);
 void remove_tree(const std::string& path);
 void copy_file(const std::string& from, const std::string& to);
 void rename_path(const std::string& from, const std::string& to);
-// Renames, then syncs the directory so that the change outlives a power cut. Sync the file itself first.
-void replace_file(const std::string& from, const std::string& to);
+void truncate_file(const std::string& path, uint64_t size);
+void sync_file(const std::string& path);  // Waits until its bytes are on the disk.
+
+// Writes a whole file at the path that it is given.
+using WriteDraft = FunctionRef<void(const std::string& draft)>;
+// The draft gets the name `path` once it is whole, and if a file has that name, once it is on the disk too.
+void replace_file(const std::string& path, WriteDraft write);
+// The same with the look of writing into the file: it follows symbolic links, and obeys and keeps permissions. What
+// cannot be replaced, such as a pipe or a file in a read-only folder, is its own draft.
+void rewrite_file(const std::string& path, WriteDraft write);
 
 // An unused name beside `neighbour`. The file that the caller makes there is removed again unless it is moved.
 class TemporaryPath {
@@ -42,11 +53,12 @@ class TemporaryPath {
   ~TemporaryPath();
 
   const std::string& path() const { return path_; }
-  void move_to(const std::string& destination) const { replace_file(path_, destination); }
+  bool is_inherited() const { return maker_.is_inherited(); }  // The file is then the parent process's.
 
  private:
   std::string path_;
   std::string local_;
+  ProcessMark maker_;
 };
 
 }  // namespace graphmill::formats

@@ -139,14 +139,14 @@ void OutputStream::write(std::string_view bytes) {
 }
 
 void OutputStream::flush() {
-  if (deflater_) {
+  if (deflater_ && file_.needs_finishing()) {
     deflater_->flush(file_);
   }
   file_.flush();
 }
 
 void OutputStream::close() {
-  if (std::optional<Deflater> deflater = std::exchange(deflater_, std::nullopt)) {
+  if (std::optional<Deflater> deflater = std::exchange(deflater_, std::nullopt); deflater && file_.needs_finishing()) {
     deflater->finish(file_);
   }
   file_.close();

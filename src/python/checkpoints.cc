@@ -35,6 +35,7 @@ nb::object read_tensor(const CheckpointReader& reader, const std::string& key) {
   Tensor tensor;
   {
     const WithoutGil released;
+    const ForkDelay delay;
     tensor = reader.read(key);
   }
   return to_result(std::move(tensor));

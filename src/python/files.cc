@@ -67,6 +67,9 @@ void bind_file_system(nb::module_& module) {
   module.def("remove_tree", on_path(formats::remove_tree));
   module.def("copy_file", on_two_paths(formats::copy_file));
   module.def("rename_path", on_two_paths(formats::rename_path));
+  module.def("write_file", [](const nb::bytes& path, const nb::bytes& contents) {
+    without_gil(formats::write_file, path_of(path), view_of(contents));
+  });
   module.def("write_file_atomically", [](const nb::bytes& path, const nb::bytes& contents) {
     without_gil(formats::write_file_atomically, path_of(path), view_of(contents));
   });

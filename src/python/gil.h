@@ -9,6 +9,8 @@
 
 #include <exception>
 
+#include "base/forking.h"
+
 namespace graphmill::python {
 
 // Calls something that takes the GIL or runs Python code, which may hand the GIL over at any time. Inlined into a
@@ -52,6 +54,7 @@ class WithGil {
   ~WithGil() { PyGILState_Release(previous_); }
 
  private:
+  ForkPause pause_;  // A thread that forks holds the GIL.
   PyGILState_STATE previous_ = PyGILState_UNLOCKED;
 };
 

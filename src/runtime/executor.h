@@ -69,7 +69,10 @@ class UpdateLocks {
  public:
   explicit UpdateLocks(const SegmentState& state) : locks_(state.locks) {
     for (std::mutex* lock : locks_) {
-      lock->lock();
+      if (!lock->try_lock()) {
+        const ForkPause pause;  // Its holder may be waiting for the fork.
+        lock->lock();
+      }
     }
   }
   UpdateLocks(const UpdateLocks&) = delete;

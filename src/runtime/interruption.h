@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/forking.h"
 #include "graph/session_state.h"
 #include "runtime/session.h"
 
@@ -40,6 +41,7 @@ class Interruption {
   }
 
   void check_now() {
+    let_fork_pass();
     if (is_closed_.load(std::memory_order_relaxed)) {
       fail(ErrorCode::kCancelled, "the session was closed during the run.");
     }

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/device.h"
+#include "base/forking.h"
 #include "base/limits.h"
 #include "diagnose/feeds.h"
 #include "graph/explain.h"
@@ -124,6 +125,10 @@ struct Session::State {
     if (store.is_closed.load(std::memory_order_relaxed)) {
       fail(ErrorCode::kRuntimeError, "Attempted to use a closed Session.");
     }
+    if (process.is_inherited_untidily()) {
+      fail(ErrorCode::kRuntimeError, "This Session comes from the parent process, where another thread stayed inside ",
+           "one op for seconds while it forked, so it cannot be used here.\nFix: open a new Session in the child.");
+    }
   }
 
   void log_placement(const compile::Plan& plan) {
@@ -136,6 +141,7 @@ struct Session::State {
   std::unordered_set<const Node*> logged;
   SessionStore store;
   LruCache<const PreparedRun> plans{kMostPlans};
+  ProcessMark process;
 };
 
 Session::Session(std::shared_ptr<Graph> graph, SessionOptions options) {
@@ -147,6 +153,7 @@ Session::Session(std::shared_ptr<Graph> graph, SessionOptions options) {
 Session::~Session() { close(); }
 
 std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) {
+  const ForkDelay delay;
   state_->require_open();
   check_signature(signature, *state_->graph);
   std::string key = key_of(signature);
@@ -173,6 +180,7 @@ std::shared_ptr<const PreparedRun> Session::prepare(const Signature& signature) 
 
 std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Tensor> feeds,
                                  const RunOptions& options) {
+  const ForkDelay delay;
   state_->require_open();
   expect(prepared.store == &state_->store, "a prepared run serves the session that made it");
   check_feeds(prepared, feeds, options.checks_feed_shapes);
@@ -221,6 +229,10 @@ std::vector<const Node*> Session::uninitialized_variables() const {
 }
 
 void Session::close() {
+  if (state_->process.is_inherited_untidily()) {
+    return;  // Any of its locks may be held for good.
+  }
+  const ForkDelay delay;
   state_->store.close();
   state_->plans.clear();
 }

@@ -81,6 +81,13 @@ void SessionStore::close() {
   workspaces.clear();
 }
 
+void SessionStore::free_locks_after_fork() {
+  std::construct_at(&mutex_);
+  for (const auto& [key, variable] : variables_) {
+    std::construct_at(&variable->update_mutex);
+  }
+}
+
 std::shared_ptr<void> SessionStore::find_or_make(const Node& node, const std::function<std::shared_ptr<void>()>& make) {
   std::lock_guard lock(mutex_);
   std::shared_ptr<void>& state = op_states_[&node];

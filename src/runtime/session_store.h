@@ -8,6 +8,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/forking.h"
 #include "compile/executable.h"
 #include "graph/session_state.h"
 #include "runtime/pool.h"
@@ -60,11 +61,13 @@ class SessionStore final : public SessionState {
 
  private:
   std::shared_ptr<void> find_or_make(const Node& node, const std::function<std::shared_ptr<void>()>& make) override;
+  void free_locks_after_fork();
 
   std::recursive_mutex mutex_;
   std::map<std::tuple<std::string, std::string, DType>, std::shared_ptr<Variable>> variables_;
   std::map<std::pair<std::string, std::string>, std::shared_ptr<Resource>> resources_;
   std::unordered_map<const Node*, std::shared_ptr<void>> op_states_;
+  AfterFork after_fork_{[this] { free_locks_after_fork(); }};
 };
 
 }  // namespace graphmill

@@ -46,6 +46,15 @@ formats::CheckpointState state_of(const CheckpointHistory& history, const std::s
   return state;
 }
 
+// A power cut then leaves at least that one. Waiting for the newest would make a save several times slower, whereas the
+// system has usually written the oldest long ago.
+void sync_oldest(const std::vector<CheckpointHistory::Entry>& kept, std::string_view graph_suffix) {
+  const auto oldest = std::ranges::find_if(kept, formats::checkpoint_exists, &CheckpointHistory::Entry::first);
+  if (oldest != kept.end()) {
+    formats::sync_checkpoint(oldest->first, graph_suffix);
+  }
+}
+
 }  // namespace
 
 double CheckpointHistory::seconds_since_1970() {
@@ -67,6 +76,9 @@ std::string CheckpointHistory::save(const std::string& prefix, const SaveOptions
   };
   std::string path = save_atomically(destination, options.state_name, write, next_state);
   *this = std::move(next);
+  if (!expired.empty()) {
+    sync_oldest(entries, options.graph_suffix);
+  }
   for (const std::string& old : expired) {
     if (std::ranges::none_of(entries, [&](const Entry& kept) { return formats::is_same_prefix(kept.first, old); })) {
       formats::remove_checkpoint(old, options.graph_suffix);

@@ -51,18 +51,22 @@ class StagedSave {
   void commit(const std::optional<CheckpointState>& next_state) {
     const std::optional<CheckpointState> state = readable_state(folder_, state_name_);
     const bool swaps = state && formats::is_same_prefix(state->latest, destination());
+    const bool is_on_disk = staging_.secure_overwriting(name_);
     if (next_state) {
-      draft("state", *next_state);
+      draft("state", formats::checkpoint_state_text(*next_state));
     } else if (swaps) {
-      formats::copy_file(join_path(folder_, state_name_), staging_.private_path("state"));
+      draft("state", formats::read_file(join_path(folder_, state_name_)));
     }
     if (swaps) {
       link_files();
       CheckpointState during = next_state ? *next_state : formats::as_stored(*state, folder_, true);
       during.latest = text(name_of(staging_.path()), "/", name_);
-      draft("state_during_swap", during);
+      draft("state_during_swap", formats::checkpoint_state_text(during));
     }
     formats::write_file(staging_.private_path("note"), text(name_, "/", state_name_));
+    if (is_on_disk) {
+      formats::sync_file(staging_.private_path("note"));
+    }
     formats::rename_path(staging_.private_path("note"), staging_.private_path("whole"));
     staging_.is_kept = true;
     if (swaps) {
@@ -91,8 +95,10 @@ class StagedSave {
   }
 
  private:
-  void draft(std::string_view name, const CheckpointState& stored) const {
-    formats::write_file(staging_.private_path(name), formats::checkpoint_state_text(stored));
+  // Of the state file, which a power cut must not leave empty.
+  void draft(std::string_view name, std::string_view contents) const {
+    formats::write_file(staging_.private_path(name), contents);
+    formats::sync_file(staging_.private_path(name));
   }
 
   void adopt(std::string_view name) const {

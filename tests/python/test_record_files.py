@@ -144,21 +144,6 @@ def test_events_outlive_a_kill(tmp_path):
     assert steps_in(tmp_path) == [[0, 7]]
 
 
-def test_events_after_a_failed_write_go_to_a_new_file(tmp_path):
-    source = """
-import resource
-resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-writer = tf.summary.FileWriter(".")
-try:
-    writer.add_summary(tf.Summary(value=[{"tag": "long" * 1000}]), 1)
-except tf.errors.OpError:
-    writer.add_summary(b"", 2)
-"""
-    assert run_program(source, tmp_path).returncode == 0
-    _, second = sorted(tmp_path.iterdir())
-    assert [event.step for event in tf.train.summary_iterator(second)] == [0, 2]
-
-
 def test_writers_of_one_second_keep_their_own_files(tmp_path):
     first, second = tf.summary.FileWriter(tmp_path), tf.train.SummaryWriter(tmp_path)
     first.add_summary(b"", 1)

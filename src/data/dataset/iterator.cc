@@ -14,6 +14,11 @@ namespace {
 
 }  // namespace
 
+void fail_as_inherited() {
+  fail(ErrorCode::kFailedPrecondition, "this process is a forked child, and the threads that were reading the dataset ",
+       "are in the parent.\nFix: run the iterator's initializer in the child, or open a new Session there.");
+}
+
 // Freeing a cursor waits for its threads, so in both of these the old one outlives the lock.
 void Iterator::reset(Source source, Position position) {
   auto reading = std::make_shared<Reading>();
@@ -44,6 +49,9 @@ bool Iterator::next(Element& element, InterruptionCheck check) {
   if (!reading) {
     check();
     fail_uninitialized("GetNext()");
+  }
+  if (reading->is_torn) {
+    fail_as_inherited();
   }
   constexpr auto kCheckPeriod = std::chrono::milliseconds(10);
   std::unique_lock turn(reading->mutex, std::try_to_lock);

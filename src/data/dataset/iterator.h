@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "base/forking.h"
 #include "data/dataset/dataset.h"
 
 namespace graphmill::data {
@@ -33,6 +34,8 @@ class Iterator final : public Resource {
     std::atomic<int64_t> taken;
     CursorPtr cursor;
     std::timed_mutex mutex;
+    bool is_torn = false;  // A fork came in the middle of an element.
+    AfterFork after_fork{[this] { is_torn = !std::unique_lock(mutex, std::try_to_lock); }};
   };
 
   void reset(Source source, Position position);
@@ -42,5 +45,8 @@ class Iterator final : public Resource {
   std::shared_ptr<Reading> reading_;
   bool is_shut_down_ = false;
 };
+
+// For a pass that cannot go on in a forked child.
+[[noreturn]] void fail_as_inherited();
 
 }  // namespace graphmill::data

@@ -7,8 +7,10 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/forking.h"
 #include "base/limits.h"
 #include "base/waiting.h"
+#include "data/dataset/iterator.h"
 
 namespace graphmill::data {
 namespace {
@@ -90,6 +92,9 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
     return slot;
   }
 
+  // Its threads are in the parent, and may have held any of its locks.
+  bool is_inherited() const { return process_.is_inherited(); }
+
   void ask_to_stop() {
     std::lock_guard lock(mutex_);
     is_stopping_ = true;
@@ -97,6 +102,7 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
   }
 
   void wait_for_stop(Clock::time_point deadline) {
+    const ForkPause pause;
     std::unique_lock lock(mutex_);
     is_abandoned_ = is_abandoned_ || !has_stopped_.wait_until(lock, deadline, [this] { return running_ == 0; });
   }
@@ -108,11 +114,17 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
     std::unique_lock lock(mutex_);
     if (--holding_input_ == 0) {
       lock.unlock();
-      input_.reset();  // This stops the threads further up, and lets a generator finish.
+      drop_input();
       lock.lock();
     }
     --running_;
     has_stopped_.notify_all();
+  }
+
+  // This stops the threads further up, and lets a generator finish.
+  void drop_input() {
+    const ForkDelay delay;
+    input_.reset();
   }
 
   bool has_room() const {
@@ -140,7 +152,9 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
     if (slot == nullptr) {
       return false;
     }
+    const ForkDelay delay;
     auto check = [this] {
+      let_fork_pass();
       if (is_stopping_) {
         throw Stopped();
       }
@@ -179,6 +193,7 @@ class Conveyor : public std::enable_shared_from_this<Conveyor> {
   CursorPtr input_;
   const ReadAhead options_;
   const bool is_capped_ = Limits::of_this_thread().memory_cap != nullptr;
+  const ProcessMark process_;
 
   std::mutex mutex_;
   std::condition_variable has_room_;
@@ -212,7 +227,7 @@ class Conveyors {
     std::lock_guard lock(mutex_);
     std::vector<std::shared_ptr<Conveyor>> found;
     for (const auto& known : all_) {
-      if (std::shared_ptr<Conveyor> conveyor = known.lock()) {
+      if (std::shared_ptr<Conveyor> conveyor = known.lock(); conveyor && !conveyor->is_inherited()) {
         found.push_back(std::move(conveyor));
       }
     }
@@ -220,23 +235,32 @@ class Conveyors {
   }
 
  private:
+  Conveyors() { hold_across_forks(mutex_); }
+
   std::mutex mutex_;
   std::vector<std::weak_ptr<Conveyor>> all_;
 };
 
 class ReadAheadCursor final : public Cursor {
  public:
-  ReadAheadCursor(CursorPtr input, ReadAhead options)
-      : conveyor_(std::make_shared<Conveyor>(std::move(input), std::move(options))) {}
+  ReadAheadCursor(CursorPtr input, ReadAhead options) : input_(std::move(input)), options_(std::move(options)) {}
 
   ~ReadAheadCursor() override {
-    conveyor_->ask_to_stop();
-    conveyor_->wait_for_stop(Clock::now() + kTimeToStop);
+    if (conveyor_ && !conveyor_->is_inherited()) {
+      conveyor_->ask_to_stop();
+      conveyor_->wait_for_stop(Clock::now() + kTimeToStop);
+    }
   }
 
   void start() {
-    if (!has_started_) {
+    if (!conveyor_) {
+      conveyor_ = std::make_shared<Conveyor>(std::move(input_), std::move(options_));
       Conveyors::instance().add(conveyor_);
+    }
+    if (conveyor_->is_inherited()) {
+      fail_as_inherited();
+    }
+    if (!has_started_) {
       conveyor_->start();
       has_started_ = true;
     }
@@ -257,6 +281,8 @@ class ReadAheadCursor final : public Cursor {
   }
 
  private:
+  CursorPtr input_;  // Until the conveyor takes it over, and likewise the options.
+  ReadAhead options_;
   std::shared_ptr<Conveyor> conveyor_;
   bool has_started_ = false;
   bool has_ended_ = false;

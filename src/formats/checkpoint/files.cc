@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "formats/file_system.h"
 #include "formats/path.h"
@@ -61,6 +62,23 @@ void refuse_member_of_checkpoint(const std::string& path) {
          "'", path, "' names one file, but a checkpoint is named by the prefix that its files share. Pass '", prefix,
          "' instead.");
   }
+}
+
+// "model-" for "model-300", and nothing for a name without a step.
+std::string_view series_of(std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return stem.ends_with('-') && stem != name ? stem : "";
+}
+
+std::vector<std::string> all_files(const std::string& prefix, std::string_view graph_suffix) {
+  std::vector<std::string> paths = bundle_files(prefix);
+  if (paths.empty()) {
+    paths = v1_files(prefix);
+  }
+  if (std::string graph = text(without_shard_pattern(prefix), ".", graph_suffix); path_exists(graph)) {
+    paths.push_back(std::move(graph));
+  }
+  return paths;
 }
 
 }  // namespace
@@ -144,17 +162,29 @@ void require_checkpoint(const std::string& prefix) {
        "'.", checkpoints_in(prefix.substr(0, prefix.size() - name_of(prefix).size())));
 }
 
-void remove_checkpoint(const std::string& prefix, std::string_view graph_suffix) {
-  std::vector<std::string> paths = bundle_files(prefix);
-  if (paths.empty()) {
-    paths = v1_files(prefix);
+std::optional<std::string> oldest_other_step(const std::string& prefix) {
+  const std::string_view series = series_of(name_of(prefix));
+  if (series.empty()) {
+    return std::nullopt;
   }
-  paths.push_back(text(without_shard_pattern(prefix), ".", graph_suffix));
-  for (const std::string& path : paths) {
-    if (path_exists(path)) {
-      remove_file(path);
+  std::map<double, std::string> steps_by_time;
+  for (const std::string& file : list_directory(folder_of(prefix))) {
+    std::string_view name = file;
+    name.remove_suffix(name.ends_with(kIndexSuffix) ? kIndexSuffix.size() : name.size());
+    if (series_of(name) == series && name != name_of(prefix)) {
+      const std::string step = join_path(directory_of(prefix), name);
+      steps_by_time.emplace(checkpoint_time(step).value_or(0), step);
     }
   }
+  return steps_by_time.empty() ? std::nullopt : std::optional(steps_by_time.begin()->second);
+}
+
+void sync_checkpoint(const std::string& prefix, std::string_view graph_suffix) {
+  std::ranges::for_each(all_files(prefix, graph_suffix), sync_file);
+}
+
+void remove_checkpoint(const std::string& prefix, std::string_view graph_suffix) {
+  std::ranges::for_each(all_files(prefix, graph_suffix), remove_file);
 }
 
 }  // namespace graphmill::formats

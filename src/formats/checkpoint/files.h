@@ -35,7 +35,12 @@ bool make_folder_for(const std::string& prefix);
 // Raises, with what to pass instead, unless there is such a checkpoint.
 void require_checkpoint(const std::string& prefix);
 
-// Removes the files of either version, and the graph beside them.
+// For "model-300", the V2 checkpoint "model-N" that was written longest ago.
+std::optional<std::string> oldest_other_step(const std::string& prefix);
+
+// Waits until the files of either version, and the graph beside them, are on the disk.
+void sync_checkpoint(const std::string& prefix, std::string_view graph_suffix = "meta");
+// Removes those files.
 void remove_checkpoint(const std::string& prefix, std::string_view graph_suffix = "meta");
 
 }  // namespace graphmill::formats

@@ -114,7 +114,23 @@ std::vector<std::string> StagingFolder::file_names() const {
   return names;
 }
 
+bool StagingFolder::secure_overwriting(std::string_view name) const {
+  const std::string prefix = text(join_path(parent_, "."), "/", name);
+  if (!checkpoint_exists(prefix)) {
+    return false;
+  }
+  if (const std::optional<std::string> other = oldest_other_step(prefix)) {
+    sync_checkpoint(*other);
+    return false;
+  }
+  for (const std::string& file : file_names()) {
+    sync_file(join_path(path_, file));
+  }
+  return true;
+}
+
 void StagingFolder::publish(std::string_view name) const {
+  secure_overwriting(name);
   publish_files(path_, file_names(), text(join_path(parent_, "."), "/", name));
 }
 

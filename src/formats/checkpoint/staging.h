@@ -28,6 +28,9 @@ class StagingFolder {
   std::string private_path(std::string_view name) const;
   std::vector<std::string> file_names() const;
 
+  // If the files are to overwrite a checkpoint, this first puts on the disk another step of the same series, or else
+  // the files themselves, so that a power cut leaves one whole. Returns whether it came to the files.
+  bool secure_overwriting(std::string_view name) const;
   // Moves the files into the parent, with an index last, and removes those of an older checkpoint of that name.
   void publish(std::string_view name) const;
 

@@ -69,7 +69,8 @@ class FileFiller final : public data::Cursor {
 
   bool next(Element& element, InterruptionCheck check) override {
     bool has_element = input_->next(element, check);
-    if (!std::exchange(is_whole_, false)) {  // A write has failed, so the file is of no use.
+    // After a failed write the file is of no use, and in a forked child it is the parent's.
+    if (!std::exchange(is_whole_, false) || draft_.is_inherited()) {
       return has_element;
     }
     if (has_element) {
@@ -79,7 +80,8 @@ class FileFiller final : public data::Cursor {
       is_whole_ = true;
     } else {
       writer_.close();
-      draft_.move_to(path_);
+      formats::sync_file(draft_.path());  // Later runs would take an empty file for an empty dataset.
+      formats::rename_path(draft_.path(), path_);
     }
     return has_element;
   }

@@ -1,9 +1,11 @@
 """Kills a save before each of its changes to a folder in turn. test_atomic_saves.py runs this with faults.c loaded."""
 
 import ctypes
+import glob
 import itertools
 import os
 import shutil
+from pathlib import Path
 
 import graphmill.v1 as tf
 
@@ -26,6 +28,18 @@ def restored(saver, path):
     return scalar
 
 
+def check_power_cut(saver):
+    """Empties, in a copy of the folder, all files that have not been synced. One checkpoint must be left whole."""
+    shutil.rmtree("cut", ignore_errors=True)
+    shutil.copytree("run", "cut")
+    for file in Path("cut").rglob("*"):
+        if file.is_file() and not file.stat().st_mode & 0o100:
+            file.write_bytes(b"")
+    steps = [index.removesuffix(".index") for index in glob.glob("cut/model-*.index") if os.path.getsize(index)]
+    restored(saver, steps[0] if steps else tf.train.latest_checkpoint("cut"))
+    assert tf.train.get_checkpoint_state("cut")
+
+
 def was_killed(changes, action):
     child = os.fork()
     if child == 0:
@@ -45,8 +59,12 @@ def check(saver, steps, file_count):
         os.mkdir("run")
         saver.set_last_checkpoints([])
         save(saver, 1, steps[0])
+        for file in Path("run").iterdir():
+            file.chmod(0o755)  # The system has had time to write these.
         if not was_killed(changes, lambda: save(saver, 2, steps[1])):
+            check_power_cut(saver)
             return seen
+        check_power_cut(saver)
         latest = tf.train.latest_checkpoint("run")
         number = restored(saver, latest)
         seen.add((number, os.path.dirname(latest) == "run"))
@@ -64,5 +82,15 @@ plain = tf.train.Saver(max_to_keep=1)
 assert check(plain, (1, 2), 3) == {(1, True), (2, True)}
 assert check(plain, (None, None), 3) == SWAPPED
 assert check(tf.train.Saver(sharded=True, write_version=1), (None, None), 2) == SWAPPED
+assert check(plain, (1, 1), 3) == SWAPPED
+
+shutil.rmtree("run")
+several = tf.train.Saver(max_to_keep=2)
+for step in (2, 3, 4, 4):
+    save(several, step, step)
+    if step == 4:
+        check_power_cut(several)
+        assert not os.stat("run/model-4.index").st_mode & 0o100, "a save need not wait for the newest of several"
+
 ctypes.c_int.in_dll(process, "refuses_links").value = 1
 assert check(plain, (None, None), 3) == SWAPPED

@@ -13,13 +13,20 @@ import graphmill.v1 as tf
 HERE = Path(__file__).parent
 
 
-def test_a_kill_at_any_step_leaves_the_latest_checkpoint_whole(tmp_path):
+def test_a_kill_or_a_power_cut_at_any_step_leaves_a_whole_checkpoint(tmp_path):
     library = tmp_path / "faults.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, HERE / "faults.c", "-ldl"], check=True)
     environment = {**os.environ, "LD_PRELOAD": f"{os.getenv('LD_PRELOAD', '')} {library}".strip()}
     command = [sys.executable, HERE / "kill_each_step.py"]
     outcome = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
     assert outcome.returncode == 0, outcome.stderr
+
+
+def test_kills_at_random_moments_lose_no_finished_checkpoint():
+    command = [sys.executable, HERE.parents[1] / "fuzz" / "killed_saves.py", "--kills=8"]
+    outcome = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert outcome.returncode == 0, outcome.stdout + outcome.stderr
+    assert outcome.stdout.count("4 kills inside a save") == 2
 
 
 @pytest.mark.parametrize("step", [None, 2])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numbers
 import os
-import threading
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -19,6 +18,7 @@ from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._protos import messages
 
+from graphmill.v1._util.locks import ProcessLocks
 SECONDS_PER_HOUR = 3600
 _NAME_FIELDS = ("filename_tensor_name", "save_tensor_name", "restore_op_name")
 
@@ -83,7 +83,7 @@ class Saver:
         self._filename = filename
         self._is_built = False
         self._history = _core.CheckpointHistory()
-        self._saving = threading.RLock()
+        self._saving = ProcessLocks()
         if not defer_build:
             self.build()
 
@@ -204,7 +204,7 @@ class Saver:
                 late_errors.append(error)
             return written
 
-        with self._saving:
+        with self._saving.own():
             self._history.max_to_keep = self.saver_def.max_to_keep
             self._history.preserve_interval = self.saver_def.keep_checkpoint_every_n_hours * SECONDS_PER_HOUR
             relative = bool(self._save_relative_paths)

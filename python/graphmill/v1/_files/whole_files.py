@@ -25,9 +25,8 @@ def read_file_to_string(filename: Path, binary_mode: bool = False) -> Any:
 
 @export(f"{FILE_IO}.write_string_to_file")
 def write_string_to_file(filename: Path, file_content: str | bytes) -> None:
-    """Writes a file."""
-    with FileIO(filename, "w") as file:
-        file.write(file_content)
+    """Writes a file. A failure leaves an earlier one as it was."""
+    _core.write_file(os.fsencode(filename), as_bytes(file_content))
 
 
 @export(f"{FILE_IO}.atomic_write_string_to_file")

@@ -10,6 +10,7 @@ from typing import Any, Callable
 
 from graphmill import v1 as tf
 
+from graphmill.v1._util.locks import ProcessLocks
 _POLL_SECONDS = 0.05
 
 
@@ -22,7 +23,7 @@ class Coordinator:
     def __init__(self, clean_stop_exception_types: Iterable[type[BaseException]] | None = None) -> None:
         clean_types = [tf.errors.OutOfRangeError] if clean_stop_exception_types is None else clean_stop_exception_types
         self._clean_stop_exception_types = tuple(clean_types)
-        self._lock = threading.Lock()
+        self._lock = ProcessLocks()
         self._stop_event = threading.Event()
         self._exception: BaseException | None = None
         self._joined = False
@@ -40,7 +41,7 @@ class Coordinator:
             exception = ValueError(f"request_stop takes an exception or sys.exc_info(), but got {ex!r}.")
         if isinstance(exception, self._clean_stop_exception_types):
             exception = None
-        with self._lock:
+        with self._lock.own():
             if self._joined and exception is not None:
                 raise exception
             if not self._stop_event.is_set():
@@ -51,7 +52,7 @@ class Coordinator:
 
     def clear_stop(self) -> None:
         """Forgets the request to stop, and its exception."""
-        with self._lock:
+        with self._lock.own():
             self._joined = False
             self._exception = None
             self._stop_event.clear()
@@ -74,7 +75,7 @@ class Coordinator:
 
     def register_thread(self, thread: threading.Thread) -> None:
         """Makes `join` wait for this thread too."""
-        with self._lock:
+        with self._lock.own():
             self._registered_threads.add(thread)
 
     def join(
@@ -87,7 +88,7 @@ class Coordinator:
 
         Threads that outlive a request to stop by the grace period are a RuntimeError, unless they are ignored.
         """
-        with self._lock:
+        with self._lock.own():
             awaited = self._registered_threads | set(threads or ())
         for thread in awaited:
             while thread.is_alive() and not self.should_stop():
@@ -96,7 +97,7 @@ class Coordinator:
         for thread in awaited:
             if thread.is_alive():
                 thread.join(min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX))
-        with self._lock:
+        with self._lock.own():
             self._joined = True
             self._registered_threads = set()
         self.raise_requested_exception()

@@ -13,7 +13,8 @@ from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._queues.coordinator import Coordinator
 
-_lock = threading.Lock()
+from graphmill.v1._util.locks import ProcessLocks
+_lock = ProcessLocks()
 _runners: weakref.WeakSet[QueueRunner] = weakref.WeakSet()
 
 
@@ -32,7 +33,7 @@ class Progress:
 
 def runners_of(graph: Any) -> list[QueueRunner]:
     """Returns the graph's runners, whether or not a collection holds them."""
-    with _lock:
+    with _lock.own():
         return sorted((runner for runner in _runners if runner._graph is graph), key=lambda runner: runner.name)
 
 
@@ -81,7 +82,7 @@ class QueueRunner:
         self._exceptions_raised: list[Exception] = []
         self._graph = self._close_op.graph
         self._progress: weakref.WeakKeyDictionary[Any, Progress] = weakref.WeakKeyDictionary()
-        with _lock:
+        with _lock.own():
             _runners.add(self)
 
     @property
@@ -126,7 +127,7 @@ class QueueRunner:
 
         While such threads are running for this session, it returns no more.
         """
-        with _lock:
+        with _lock.own():
             if sess in self._progress and self._progress[sess].live_threads > 0:
                 return []
             progress = self._progress[sess] = Progress(len(self._enqueue_ops))
@@ -191,7 +192,7 @@ class QueueRunner:
                 raise
             coord.request_stop(error)
         finally:
-            with _lock:
+            with _lock.own():
                 progress.live_threads -= 1
                 is_last = progress.live_threads == 0
         if has_input_ended and is_last:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from graphmill import _core
 from graphmill import v1 as tf
 from graphmill.v1._exports import export
 from graphmill.v1._files import gfile
@@ -17,6 +19,18 @@ from graphmill.v1._graphs.files import Path, write_message
 from graphmill.v1._protos import messages
 from graphmill.v1._saved_model import constants
 from graphmill.v1._saved_model.signatures import predict_signature_def
+
+
+@contextlib.contextmanager
+def undone_on_failure(folder: str) -> Iterator[None]:
+    """Removes what a block that fails has added to a folder, since an export needs an empty one to try again."""
+    before = set(gfile.listdir(folder))
+    try:
+        yield
+    except BaseException:
+        for name in set(gfile.listdir(folder)) - before:
+            _core.remove_tree(os.fsencode(os.path.join(folder, name)))
+        raise
 
 
 @export("saved_model.Builder", "saved_model.builder.SavedModelBuilder")
@@ -48,7 +62,7 @@ class SavedModelBuilder:
         """
         if self._saved_model.meta_graphs:
             raise AssertionError("The variables are saved already. Add further graphs with add_meta_graph.")
-        with sess.graph.as_default():
+        with sess.graph.as_default(), undone_on_failure(self._export_dir):
             saver = self._prepare(signature_def_map, assets_collection, main_op or legacy_init_op, saver)
             folder = os.path.join(self._export_dir, constants.VARIABLES_DIRECTORY)
             gfile.makedirs(folder)
@@ -141,8 +155,9 @@ def simple_save(
     signatures = {constants.DEFAULT_SERVING_SIGNATURE_DEF_KEY: predict_signature_def(inputs, outputs)}
     assets = session.graph.get_collection(tf.GraphKeys.ASSET_FILEPATHS)
     builder = SavedModelBuilder(export_dir)
-    builder.add_meta_graph_and_variables(session, [constants.SERVING], signatures, assets, legacy_init_op, True)
-    builder.save()
+    with undone_on_failure(os.fsdecode(export_dir)):
+        builder.add_meta_graph_and_variables(session, [constants.SERVING], signatures, assets, legacy_init_op, True)
+        builder.save()
 
 
 @export("saved_model.main_op.main_op")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import threading
 import time
 import warnings
 from typing import Any, ClassVar
@@ -18,6 +17,7 @@ from graphmill.v1._framework.graph import Graph
 from graphmill.v1._protos import messages
 from graphmill.v1._summary.events import serialized
 
+from graphmill.v1._util.locks import ProcessLocks
 _files_by_session: WeakKeyDictionary[Any, dict[str, _core.EventWriter]] = WeakKeyDictionary()
 
 
@@ -149,13 +149,13 @@ class FileWriterCache:
     """Keeps one FileWriter for each directory."""
 
     _writers: ClassVar[dict[str, FileWriter]] = {}
-    _lock = threading.RLock()
+    _lock = ProcessLocks()
 
     @classmethod
     def get(cls, logdir: Path) -> FileWriter:
         """Returns the directory's writer. A new one starts with the default graph."""
         key = os.fsdecode(logdir)
-        with cls._lock:
+        with cls._lock.own():
             if key not in cls._writers:
                 cls._writers[key] = FileWriter(key, tf.get_default_graph())
             return cls._writers[key]
@@ -163,7 +163,7 @@ class FileWriterCache:
     @classmethod
     def clear(cls) -> None:
         """Closes and forgets all the writers."""
-        with cls._lock:
+        with cls._lock.own():
             for writer in cls._writers.values():
                 writer.close()
             cls._writers.clear()

@@ -1,6 +1,5 @@
 #include "kernels/cpu/native/machine_code.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/forking.h"
 #include "kernels/cpu/instruction_sets.h"
 #include "kernels/cpu/scratch.h"
 
@@ -56,10 +56,7 @@ class CodeCache {
   }
 
  private:
-  CodeCache() {
-    auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
-  }
+  CodeCache() { hold_across_forks(mutex_); }
 
   std::mutex mutex_;
   std::map<std::pair<int, VectorProgram>, std::shared_ptr<const MachineCode>> codes_;

@@ -15,6 +15,7 @@ from graphmill.v1._exports import export_value
 from graphmill.v1._rnn.names import export_in
 from graphmill.v1._summary.writer import FileWriter
 
+from graphmill.v1._util.locks import ProcessLocks
 public = export_in("contrib.summary")
 
 _INITIALIZERS = "_SUMMARY_WRITER_V2"
@@ -47,14 +48,14 @@ class SummaryWriter:
         self._open = functools.partial(FileWriter, filename_suffix=filename_suffix or ".v2")
         self._logdir = logdir
         self._file: Any = None
-        self._lock = threading.Lock()
+        self._lock = ProcessLocks()
         tf.add_to_collection(_INITIALIZERS, self.init())
 
     def call(self, method: Callable[..., None], *inputs: Any) -> Any:
         """Returns an op that calls `method` with the FileWriter and the inputs' values."""
 
         def run(logdir: bytes, *values: Any) -> bool:
-            with self._lock:
+            with self._lock.own():
                 self._file = self._file or self._open(logdir)
                 method(self._file, *values)
             return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import os
 import warnings
@@ -12,6 +13,7 @@ from typing import Any
 from graphmill import v1 as tf
 from graphmill.v1._checkpoints.object_checkpoint import Checkpoint
 from graphmill.v1._checkpoints.restore_status import RestoreStatus
+from graphmill.v1._files.whole_files import write_string_to_file
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._keras.backend.session import get_session
 from graphmill.v1._keras.engine.configs import LAYERS
@@ -37,15 +39,15 @@ def _opened(target: Any, mode: str) -> Iterator[Any]:
     if isinstance(target, h5py.Group):
         yield target
         return
-    draft = f"{os.fspath(target)}.{os.getpid()}.partial" if mode == "w" and _is_path(target) else None
-    try:
-        with h5py.File(draft or target, mode, track_order=True) as file:
-            yield file
-        if draft:
-            os.replace(draft, target)
-    finally:
-        if draft and os.path.exists(draft):
-            os.remove(draft)
+    # The HDF5 library does not recover from a full disk, so it writes to memory.
+    draft = io.BytesIO() if mode == "w" and _is_path(target) else None
+    with h5py.File(draft or target, mode, track_order=True) as file:
+        yield file
+    if draft:
+        try:
+            write_string_to_file(target, draft.getvalue())
+        except tf.OpError as error:
+            raise OSError(f"Unable to write {error.message}") from None
 
 
 def _may_write(path: Any, overwrite: bool) -> bool:

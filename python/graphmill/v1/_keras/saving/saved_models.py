@@ -9,11 +9,13 @@ from typing import Any
 from graphmill import v1 as tf
 from graphmill.v1._checkpoints.object_graph import ObjectGraph
 from graphmill.v1._exports import export
+from graphmill.v1._files.whole_files import write_string_to_file
 from graphmill.v1._framework import nest
 from graphmill.v1._keras.backend.settings import set_learning_phase
 from graphmill.v1._keras.engine.sequential import Sequential, clone_model
 from graphmill.v1._keras.saving.files import WholeModelCheckpoint, model_from_json
 from graphmill.v1._keras.serialization import CustomObjectScope
+from graphmill.v1._saved_model.builder import undone_on_failure
 
 _CONFIG, _WEIGHTS = Path("assets", "saved_model.json"), Path("variables", "variables")
 
@@ -57,11 +59,12 @@ def export_saved_model(
         ends = dict(zip(copy.input_names, copy.inputs)), dict(zip(copy.output_names, copy.outputs))
         signatures = {"serving_default": tf.saved_model.predict_signature_def(*ends)}
         builder = tf.saved_model.Builder(str(folder))
-        builder.add_meta_graph_and_variables(session, [tf.saved_model.SERVING], signatures, saver=saver)
-        builder.save(as_text)
-    if config is not None:
-        (folder / _CONFIG).parent.mkdir(exist_ok=True)
-        (folder / _CONFIG).write_text(config, "utf-8")
+        with undone_on_failure(str(folder)):
+            builder.add_meta_graph_and_variables(session, [tf.saved_model.SERVING], signatures, saver=saver)
+            builder.save(as_text)
+            if config is not None:
+                (folder / _CONFIG).parent.mkdir(exist_ok=True)
+                write_string_to_file(folder / _CONFIG, config)
 
 
 @export("keras.experimental.load_from_saved_model")
