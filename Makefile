@@ -15,8 +15,8 @@ C_FILES = $(wildcard tests/c/*.c src/kernels/cuda/device/*.cuh)
 PRECOMPILED = $(foreach target,graphmill graphmill_tests,CMakeFiles/$(target).dir/cmake_pch.hxx.pch)
 CONFIGURE = cmake -S . -G Ninja -DGRAPHMILL_TESTS=ON -DCUDA_HEADERS_DIR=$(CUDA_HOME)/include "-DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python"
 
-.PHONY: setup build demo test fuzz bench interop wheel compatibility lint format clean
-.PHONY: simulated-gpu-test gpu-check gpu-bundle
+.PHONY: setup build demo test fuzz fuzz-parsers sanitize bench interop compatibility lint format clean
+.PHONY: simulated-gpu-test gpu-check gpu-bundle wheel test-oldest test-newest fixtures public-names
 
 setup: build
 	@echo "Ready. Try \`make demo\`, or \`source $(BIN)/activate\` and then \`graphmill run train.py\`."
@@ -86,6 +86,26 @@ wheel:
 # Packs gpu-check for a machine with no network. WITHOUT="scipy matplotlib" leaves out packages that it has already.
 gpu-bundle: wheel
 	$(WHEEL_TOOLS)/bin/python release/build_gpu_bundle.py "$$(ls -t dist/*-$(PYTHON_TAG)-*.whl | head -n 1)" --without $(WITHOUT)
+
+# The Python tests, on the installed wheel, with the oldest or the newest dependencies that pyproject.toml allows:
+# make test-oldest PYTHON=python3.9. The two files that are left out test what CMake installs, not the wheel.
+test-oldest: RESOLUTION = lowest-direct
+test-newest: RESOLUTION = highest
+test-oldest test-newest: UV = VIRTUAL_ENV=build/$@ $(WHEEL_TOOLS)/bin/uv --quiet
+test-oldest test-newest: wheel
+	$(UV) venv --clear --python $(WHEEL_TOOLS)/bin/python build/$@
+	$(UV) pip compile pyproject.toml --no-deps --resolution $(RESOLUTION) --output-file build/$@/versions.txt
+	$(UV) pip install --constraints build/$@/versions.txt "$$(ls -t dist/*-$(PYTHON_TAG)-*.whl | head -n 1)[test]"
+	PYTHONDONTWRITEBYTECODE= build/$@/bin/python -m pytest -q \
+	  --ignore tests/python/test_c_api.py --ignore tests/python/test_cpp_examples.py
+
+# Writes a new version's folder in tests/fixtures.
+fixtures: build
+	$(BIN)/python tests/fixtures/write_fixtures.py
+
+# Adds new names to the lists in tests/public_names. It refuses to drop one.
+public-names: build
+	$(BIN)/python tests/public_names/record_public_names.py
 
 # Rewrites the tables of names in docs/compatibility.md.
 compatibility: build

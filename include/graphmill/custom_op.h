@@ -18,7 +18,7 @@ namespace op {
 // Make these at namespace scope, so that they exist once the library is loaded.
 class Op {
  public:
-  Op(const std::string& name, const std::string& schema) : definition_(&library::define(name)) {
+  Op(const std::string& name, const std::string& schema) : definition_(&detail::define(name)) {
     definition_->schema = schema;
   }
 
@@ -53,7 +53,7 @@ class Op {
   }
 
  private:
-  library::Definition* definition_;
+  detail::Definition* definition_;
 };
 
 }  // namespace op

@@ -6,15 +6,18 @@
 namespace graphmill::v1 {
 
 // A side of an operator: a Value, or a number that takes the dtype of the other side.
-struct Operand {
+class Operand {
+ public:
   // NOLINTBEGIN(google-explicit-constructor): formulas are written as 2 * x + y.
-  Operand(Value value, Line line = Line::current()) : value(std::move(value)), line(line) {}
-  Operand(double number, Line line = Line::current()) : number(number), line(line) {}
+  Operand(Value value, Line line = Line::current()) : value_(std::move(value)), line_(line) {}
+  Operand(double number, Line line = Line::current()) : number_(number), line_(line) {}
   // NOLINTEND(google-explicit-constructor)
 
-  std::optional<Value> value;
-  double number = 0;
-  Line line;
+ private:
+  friend struct Access;
+  std::optional<Value> value_;
+  double number_ = 0;
+  Line line_;
 };
 
 // These work element by element, and broadcast as NumPy does. No dtype is converted by itself.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import re
+from typing import Any
 
 import graphmill
 
@@ -20,6 +21,8 @@ environment:
   GRAPHMILL_DEVICE=gpu            does what --device gpu does
   GRAPHMILL_TF32=1                does what --tf32 does
   GRAPHMILL_INSTRUCTION_SET=AVX2  uses these vector instructions, not the processor's best
+  GRAPHMILL_OPTIMIZE=0            does what --no-optimize does
+  GRAPHMILL_STRICT=1              does what --strict does
   GRAPHMILL_TRACEBACK=full        also shows graphmill's own frames in a traceback"""
 
 _INSPECT_DESCRIPTION = """\
@@ -28,6 +31,13 @@ Lists what a checkpoint, graph file, MetaGraph, SavedModel, record file or event
 _CHECK_DESCRIPTION = """\
 Lists the TensorFlow names that graphmill lacks, Python 2's syntax, and names that libraries have removed, in .py files
 and notebooks. It runs none of them. The exit status is 1 if it finds any, and 2 if there is nothing to check."""
+
+
+class _Parser(argparse.ArgumentParser):
+    """Takes no abbreviations, since a later option could make one ambiguous. The commands' parsers get this class."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
 
 
 def _trace_path(path: str) -> str:
@@ -48,7 +58,7 @@ def _byte_count(size: str) -> int:
 
 def parse_arguments(arguments: list[str], program: list[str]) -> argparse.Namespace:
     """Returns the options in `arguments`, which are the words before `program`."""
-    parser = argparse.ArgumentParser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
+    parser = _Parser(prog="graphmill", description="Runs TensorFlow 1.x programs unchanged.")
     parser.add_argument("--version", action="version", version=f"graphmill {graphmill.__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
     run = commands.add_parser(

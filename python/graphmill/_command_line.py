@@ -21,7 +21,7 @@ def _split_off_program(words: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _become_python(program: list[str], language: str = "python3") -> None:
-    os.environ["GRAPHMILL_RUN"] = language
+    os.environ["_GRAPHMILL_RUN"] = language
     graphmill.install()
     # Becoming `python` itself leaves nothing to imitate: argv, __main__, encodings, signals and exit codes are its own.
     os.execv(sys.executable, [sys.executable, *program])

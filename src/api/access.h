@@ -72,6 +72,10 @@ struct Access {
     handle.impl_ = std::make_shared<typename Handle::Impl>(typename Handle::Impl{std::move(members)...});
     return handle;
   }
+
+  static const std::optional<Value>& value(const Operand& operand) { return operand.value_; }
+  static double number(const Operand& operand) { return operand.number_; }
+  static Line line(const Operand& operand) { return operand.line_; }
 };
 
 inline const engine::Tensor& unwrap(const Tensor& tensor) { return Access::impl(tensor).tensor; }

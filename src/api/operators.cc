@@ -5,23 +5,24 @@ namespace graphmill::v1 {
 namespace {
 
 Term term_of(const Operand& operand, const Value& other) {
-  if (operand.value) {
-    return unwrap(*operand.value);
+  if (const std::optional<Value>& value = Access::value(operand)) {
+    return unwrap(*value);
   }
+  const double number = Access::number(operand);
   const engine::DType dtype = unwrap(other).dtype();
-  if (is_boxed(dtype) ||
-      (!is_inexact(dtype) && engine::Tensor::scalar(dtype, operand.number).double_at(0) != operand.number)) {
-    invalid("the number ", operand.number, " does not fit ", dtype, ", the dtype of '", other.name(), "'.");
+  if (is_boxed(dtype) || (!is_inexact(dtype) && engine::Tensor::scalar(dtype, number).double_at(0) != number)) {
+    invalid("the number ", number, " does not fit ", dtype, ", the dtype of '", other.name(), "'.");
   }
-  return operand.number;
+  return number;
 }
 
 Value combine(std::string_view type, const Operand& a, const Operand& b) {
-  const std::optional<Value>& either = a.value ? a.value : b.value;
+  const std::optional<Value>& either = Access::value(Access::value(a) ? a : b);
   if (!either) {
     throw Error(ErrorCode::kInvalidArgument, text(type, " needs a Value, but got only numbers."));
   }
-  return build(either->graph(), a.line, [&] { return binary(type, term_of(a, *either), term_of(b, *either)); });
+  return build(either->graph(), Access::line(a),
+               [&] { return binary(type, term_of(a, *either), term_of(b, *either)); });
 }
 
 Value apply_op(const std::string& type, const std::vector<Value>& inputs, Line line,
@@ -41,7 +42,7 @@ Value operator+(const Operand& a, const Operand& b) { return combine("Add", a, b
 Value operator-(const Operand& a, const Operand& b) { return combine("Sub", a, b); }
 Value operator*(const Operand& a, const Operand& b) { return combine("Mul", a, b); }
 Value operator/(const Operand& a, const Operand& b) { return combine("Div", a, b); }
-Value operator-(const Operand& x) { return apply_op("Neg", {x.value.value_or(Value())}, x.line); }
+Value operator-(const Operand& x) { return apply_op("Neg", {Access::value(x).value_or(Value())}, Access::line(x)); }
 Value equal(const Operand& a, const Operand& b) { return combine("Equal", a, b); }
 Value less(const Operand& a, const Operand& b) { return combine("Less", a, b); }
 Value maximum(const Operand& a, const Operand& b) { return combine("Maximum", a, b); }

@@ -56,6 +56,7 @@ def test_version_and_help():
         (["train.py"], "invalid choice"),
         (["run"], "name a script"),
         (["run", "--fast", "x.py"], "--fast"),
+        (["run", "--stric", "x.py"], "unrecognized arguments: --stric"),
         (["run", "absent.py"], "absent.py"),
     ],
 )

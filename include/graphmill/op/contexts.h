@@ -18,7 +18,7 @@ class Context {
   int input_count() const { return call_->input_count; }
   int output_count() const { return call_->output_count; }
   Attribute attr(const std::string& name) const {
-    const abi::Attr* found = host()->attr(call_, name.c_str());
+    const abi::Attr* found = detail::host()->attr(call_, name.c_str());
     if (found == nullptr) {
       invalid("it has no attribute named '", name, "'.");
     }
@@ -84,24 +84,24 @@ class KernelContext : public Context {
   template <class Number>
   Number* output(int i, const Shape& shape) {
     static_assert(!std::is_same<Number, std::string>::value, "Write strings with output_strings.");
-    require_dtype(output_dtype(i), dtype_of<Number>());
+    detail::require_dtype(output_dtype(i), dtype_of<Number>());
     return static_cast<Number*>(allocate(i, shape));
   }
   void output_strings(int i, const Shape& shape, const std::vector<std::string>& elements) const {
-    require_dtype(output_dtype(i), dtype_of<std::string>());
+    detail::require_dtype(output_dtype(i), dtype_of<std::string>());
     allocate(i, shape);
     if (shape.size() != static_cast<int64_t>(elements.size())) {
       invalid("the kernel gives ", elements.size(), " strings for the shape ", shape, ".");
     }
     int64_t offset = 0;
     for (const std::string& element : elements) {
-      host()->set_string(call(), i, offset++, {element.data(), static_cast<int64_t>(element.size())});
+      detail::host()->set_string(call(), i, offset++, {element.data(), static_cast<int64_t>(element.size())});
     }
   }
 
   // Makes an output of whatever dtype it has.
   void* allocate(int i, const Shape& shape) const {
-    void* data = host()->allocate(call(), within(i, output_count(), "output"), shape.raw());
+    void* data = detail::host()->allocate(call(), within(i, output_count(), "output"), shape.raw());
     check();
     return data;
   }
@@ -131,7 +131,7 @@ inline void parallel_for(int64_t size, int64_t grain, const std::function<void(i
       }
     }
   };
-  host()->parallel_for(size, grain, run, &work);
+  detail::host()->parallel_for(size, grain, run, &work);
   if (work.failure) {
     std::rethrow_exception(work.failure);
   }
@@ -155,9 +155,11 @@ class GradientContext : public Context {
   Value input(int i) const { return {call(), within(i, input_count(), "input")}; }
   Value output(int i) const { return {call(), input_count() + within(i, output_count(), "output")}; }
   // The gradient that flows into an output, or zeros.
-  Value grad(int i) const { return checked(host()->output_gradient(call(), within(i, output_count(), "output"))); }
+  Value grad(int i) const {
+    return checked(detail::host()->output_gradient(call(), within(i, output_count(), "output")));
+  }
   Value scalar_like(Value like, double number) const {
-    return checked(host()->scalar_like(call(), like.number, number));
+    return checked(detail::host()->scalar_like(call(), like.number, number));
   }
 
   // Adds an op of any type, built-in or custom, and returns its outputs.
@@ -174,8 +176,8 @@ class GradientContext : public Context {
     }
     int32_t count = 0;
     const Value first =
-        checked(host()->add_node(call(), type.c_str(), static_cast<int32_t>(numbers.size()), numbers.data(),
-                                 static_cast<int32_t>(attrs.size()), attrs.data(), &count));
+        checked(detail::host()->add_node(call(), type.c_str(), static_cast<int32_t>(numbers.size()), numbers.data(),
+                                         static_cast<int32_t>(attrs.size()), attrs.data(), &count));
     Values outputs;
     outputs.reserve(count);
     for (int32_t i = 0; i < count; ++i) {
@@ -199,6 +201,8 @@ struct Term {
   double number = 0;
 };
 
+namespace detail {
+
 inline Value combine(const char* type, const Term& a, const Term& b) {
   const Value either = a.value.call != nullptr ? a.value : b.value;
   if (either.call == nullptr) {
@@ -211,10 +215,12 @@ inline Value combine(const char* type, const Term& a, const Term& b) {
   return c.add(type, {value_of(a), value_of(b)})[0];
 }
 
-inline Value operator+(const Term& a, const Term& b) { return combine("Add", a, b); }
-inline Value operator-(const Term& a, const Term& b) { return combine("Sub", a, b); }
-inline Value operator*(const Term& a, const Term& b) { return combine("Mul", a, b); }
-inline Value operator/(const Term& a, const Term& b) { return combine("RealDiv", a, b); }
+}  // namespace detail
+
+inline Value operator+(const Term& a, const Term& b) { return detail::combine("Add", a, b); }
+inline Value operator-(const Term& a, const Term& b) { return detail::combine("Sub", a, b); }
+inline Value operator*(const Term& a, const Term& b) { return detail::combine("Mul", a, b); }
+inline Value operator/(const Term& a, const Term& b) { return detail::combine("RealDiv", a, b); }
 inline Value operator-(const Value& x) { return -1 * x; }
 
 }  // namespace op

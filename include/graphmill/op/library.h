@@ -14,7 +14,7 @@ using Kernel = std::function<void(KernelContext&)>;
 using KernelMaker = std::function<Kernel(Context&)>;
 using GradientRule = std::function<Values(GradientContext&)>;
 
-namespace library {
+namespace detail {
 
 struct Definition {
   std::string name;
@@ -134,12 +134,12 @@ class Listing {
   abi::Library library_;
 };
 
-}  // namespace library
+}  // namespace detail
 }  // namespace op
 }  // namespace graphmill
 
 extern "C" __attribute__((visibility("default"), used)) inline const graphmill::abi::Library* graphmill_op_library(
     const graphmill::abi::Host* host) {
-  graphmill::op::host() = host;
-  return graphmill::op::library::Listing::get();
+  graphmill::op::detail::host() = host;
+  return graphmill::op::detail::Listing::get();
 }

@@ -18,6 +18,9 @@
 namespace graphmill {
 namespace op {
 
+// What is in this namespace is no part of the interface, and may change.
+namespace detail {
+
 GRAPHMILL_PER_LIBRARY inline const abi::Host*& host() {
   static const abi::Host* table = nullptr;
   return table;
@@ -31,20 +34,6 @@ std::string text(const Pieces&... pieces) {
   return out.str();
 }
 
-// Any other exception that leaves a rule or a kernel becomes an UnknownError.
-struct Error : std::runtime_error {
-  Error(int code, const std::string& message) : std::runtime_error(message), code(code) {}
-  int code;  // As tf.errors numbers them.
-};
-
-// Raises InvalidArgumentError, or ValueError while the graph is built. State the rule and the actual values: the op,
-// its inputs and the user's line are added.
-template <class... Pieces>
-[[noreturn]] void invalid(const Pieces&... pieces) {
-  throw Error(3, text(pieces...));
-}
-
-// TensorFlow's number for the dtype of a C++ type.
 constexpr int dtype_code(const float* /*element*/) { return 1; }
 constexpr int dtype_code(const double* /*element*/) { return 2; }
 constexpr int dtype_code(const int32_t* /*element*/) { return 3; }
@@ -62,16 +51,36 @@ constexpr int dtype_code(const uint32_t* /*element*/) { return 22; }
 constexpr int dtype_code(const unsigned long* /*element*/) { return 23; }
 constexpr int dtype_code(const unsigned long long* /*element*/) { return 23; }
 
+}  // namespace detail
+
+// Any other exception that leaves a rule or a kernel becomes an UnknownError.
+struct Error : std::runtime_error {
+  Error(int code, const std::string& message) : std::runtime_error(message), code(code) {}
+  int code;  // As tf.errors numbers them.
+};
+
+// Raises InvalidArgumentError, or ValueError while the graph is built. State the rule and the actual values: the op,
+// its inputs and the user's line are added.
+template <class... Pieces>
+[[noreturn]] void invalid(const Pieces&... pieces) {
+  throw Error(3, detail::text(pieces...));
+}
+
+// TensorFlow's number for the dtype of a C++ type.
 template <class Element>
 constexpr int dtype_of() {
-  return dtype_code(static_cast<const Element*>(nullptr));
+  return detail::dtype_code(static_cast<const Element*>(nullptr));
 }
+
+namespace detail {
 
 inline void require_dtype(int held, int wanted) {
   if (held != wanted) {
     invalid("the kernel uses a tensor of ", host()->dtype_name(held), " as ", host()->dtype_name(wanted), ".");
   }
 }
+
+}  // namespace detail
 
 constexpr int64_t kUnknown = -1;
 
@@ -120,7 +129,7 @@ inline std::ostream& operator<<(std::ostream& out, const Shape& shape) {
   }
   out << "[";
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    out << (axis > 0 ? ", " : "") << (shape[axis] == kUnknown ? "?" : text(shape[axis]));
+    out << (axis > 0 ? ", " : "") << (shape[axis] == kUnknown ? "?" : detail::text(shape[axis]));
   }
   return out << "]";
 }
@@ -139,11 +148,11 @@ class Tensor {
   template <class Number>
   const Number* data() const {
     static_assert(!std::is_same<Number, std::string>::value, "Read strings with string_at.");
-    require_dtype(raw_.dtype, dtype_of<Number>());
+    detail::require_dtype(raw_.dtype, dtype_of<Number>());
     return static_cast<const Number*>(raw_.data);
   }
   std::string string_at(int64_t offset) const {
-    require_dtype(raw_.dtype, dtype_of<std::string>());
+    detail::require_dtype(raw_.dtype, dtype_of<std::string>());
     const abi::Text& element = static_cast<const abi::Text*>(raw_.data)[offset];
     return {element.data, element.data + element.size};
   }

@@ -26,7 +26,7 @@ def _advise_on_uncaught_errors(is_python2: bool) -> None:
 
 def start() -> None:
     """Does what the command has asked for through the environment. Without `graphmill run` that is nothing."""
-    language = os.environ.get("GRAPHMILL_RUN")
+    language = os.environ.get("_GRAPHMILL_RUN")
     if language is None:
         return
     restore_removed_names()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from graphmill import _core
 
 # Its value is the path of the trace to write, or empty.
-REQUEST = "GRAPHMILL_PROFILE"
+REQUEST = "_GRAPHMILL_PROFILE"
 
 
 class _ProgramProfile:

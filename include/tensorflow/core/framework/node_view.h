@@ -52,7 +52,7 @@ class NodeView {
 
   int num_inputs() const { return node_.input_count(); }
   int num_outputs() const { return node_.output_count(); }
-  bool HasAttr(const string& name) const { return op::host()->attr(node_.call(), name.c_str()) != nullptr; }
+  bool HasAttr(const string& name) const { return op::detail::host()->attr(node_.call(), name.c_str()) != nullptr; }
 
   template <class Value>
   Status GetAttr(const string& name, Value* out) const {
@@ -71,7 +71,7 @@ class NodeView {
 
   Span span_of(const string& name, bool is_output) const {
     Span span = {0, 0};
-    op::host()->find_argument(node_.call(), is_output, name.c_str(), &span.first, &span.count);
+    op::detail::host()->find_argument(node_.call(), is_output, name.c_str(), &span.first, &span.count);
     node_.check();
     return span;
   }

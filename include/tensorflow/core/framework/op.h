@@ -27,7 +27,7 @@ inline op::Kernel choose_kernel(const string& op_type, op::Context& node) {
 
 class OpBuilder {
  public:
-  explicit OpBuilder(const string& name) : definition_(&op::library::define(name)) {
+  explicit OpBuilder(const string& name) : definition_(&op::detail::define(name)) {
     definition_->checks_runs = false;
     definition_->make_kernel = [name](op::Context& node) { return choose_kernel(name, node); };
   }
@@ -58,7 +58,7 @@ class OpBuilder {
     return *this;
   }
 
-  op::library::Definition* definition_;
+  op::detail::Definition* definition_;
 };
 
 }  // namespace layer

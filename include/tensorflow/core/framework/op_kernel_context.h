@@ -162,7 +162,7 @@ class OpKernelContext : public layer::KernelView {
   }
 
   void copy_out(int i, const Tensor& tensor) {
-    layer::op::require_dtype(expected_output_dtype(i), tensor.dtype());
+    layer::op::detail::require_dtype(expected_output_dtype(i), tensor.dtype());
     if (tensor.dtype() == DT_STRING) {
       const auto* first = static_cast<const string*>(tensor.data());
       engine_.output_strings(i, tensor.shape().engine_shape(),

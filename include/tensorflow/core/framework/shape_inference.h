@@ -43,7 +43,7 @@ class InferenceContext : public ShapeAlgebra, public layer::NodeView {
 
   Status MakeShapeFromShapeTensor(int i, ShapeHandle* out) const {
     shapes_.raw_input(i);  // Refuses an input that there is not.
-    const ::graphmill::abi::Shape shape = layer::op::host()->input_as_shape(shapes_.call(), i);
+    const ::graphmill::abi::Shape shape = layer::op::detail::host()->input_as_shape(shapes_.call(), i);
     shapes_.check();
     return give(handle_of(layer::op::Shape(shape)), out);
   }

@@ -138,7 +138,7 @@ class Tensor {
 
   template <class T, size_t kRank>
   typename TTypes<T, kRank>::Tensor view(const std::vector<int64>& extents) const {
-    layer::op::require_dtype(dtype_, DataTypeToEnum<typename std::remove_const<T>::type>::v());
+    layer::op::detail::require_dtype(dtype_, DataTypeToEnum<typename std::remove_const<T>::type>::v());
     if (extents.size() != kRank || TensorShape(extents).num_elements() != NumElements()) {
       layer::op::invalid("the kernel views a tensor of shape ", shape_, " as one of rank ", kRank,
                          extents.size() == kRank ? " and shape " + TensorShape(extents).DebugString() : "", ".");

@@ -56,12 +56,12 @@ inline string DataTypeString(DataType dtype) {
     case DT_FLOAT: return "float";
     case DT_DOUBLE: return "double";
     case DT_HALF: return "half";
-    default: return layer::op::host()->dtype_name(dtype);
+    default: return layer::op::detail::host()->dtype_name(dtype);
   }
 }
 
 inline int DataTypeSize(DataType dtype) {
-  return dtype == DT_STRING ? 0 : static_cast<int>(layer::op::host()->dtype_size(dtype));
+  return dtype == DT_STRING ? 0 : static_cast<int>(layer::op::detail::host()->dtype_size(dtype));
 }
 
 constexpr const char* DEVICE_CPU = "CPU";

@@ -33,7 +33,7 @@ class LogLine {
 
 template <char kSeverity>
 struct Printer {
-  void operator&(const LogLine& line) const { std::cerr << op::text(kSeverity, " ", line.text(), "\n"); }
+  void operator&(const LogLine& line) const { std::cerr << op::detail::text(kSeverity, " ", line.text(), "\n"); }
 };
 
 using SinkINFO = Printer<'I'>;

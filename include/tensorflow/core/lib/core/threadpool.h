@@ -9,7 +9,7 @@ namespace thread {
 // Stands for the engine's threads. A kernel gets it from its device.
 class ThreadPool {
  public:
-  int NumThreads() const { return ::graphmill::op::host()->thread_count(); }
+  int NumThreads() const { return ::graphmill::op::detail::host()->thread_count(); }
 
   // A unit's cost is in cycles or nanoseconds, roughly.
   void ParallelFor(int64 total, int64 cost_per_unit, const std::function<void(int64, int64)>& work) const {

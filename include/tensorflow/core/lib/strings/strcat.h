@@ -7,7 +7,7 @@ namespace strings {
 
 template <class... Pieces>
 std::string StrCat(const Pieces&... pieces) {
-  return ::graphmill::op::text(pieces...);
+  return ::graphmill::op::detail::text(pieces...);
 }
 
 template <class... Pieces>

@@ -52,7 +52,7 @@ def _recorded(name: str, family: str | None, step: Any, summarize: Callable[[str
     step = tf.train.get_or_create_global_step() if step is None else step
 
     def record() -> Any:
-        with tf.control_dependencies([writer.call(FileWriter.add_summary, summarize(tag), step)]):
+        with tf.control_dependencies([writer._call(FileWriter.add_summary, summarize(tag), step)]):
             return tf.constant(True)
 
     with summary_scope(name, family) as (tag, _):

@@ -51,7 +51,7 @@ class SummaryWriter:
         self._lock = ProcessLocks()
         tf.add_to_collection(_INITIALIZERS, self.init())
 
-    def call(self, method: Callable[..., None], *inputs: Any) -> Any:
+    def _call(self, method: Callable[..., None], *inputs: Any) -> Any:
         """Returns an op that calls `method` with the FileWriter and the inputs' values."""
 
         def run(logdir: bytes, *values: Any) -> bool:
@@ -64,15 +64,15 @@ class SummaryWriter:
 
     def init(self) -> Any:
         """Opens the file."""
-        return self.call(FileWriter.reopen)
+        return self._call(FileWriter.reopen)
 
     def flush(self) -> Any:
         """Does nothing more: each event is in the file once its op has run."""
-        return self.call(FileWriter.flush)
+        return self._call(FileWriter.flush)
 
     def close(self) -> Any:
         """Closes the file."""
-        return self.call(FileWriter.close)
+        return self._call(FileWriter.close)
 
     def as_default(self) -> Any:
         """Returns a context in which summaries are made for this writer."""
@@ -122,7 +122,7 @@ def initialize(graph: Any = None, session: Any = None) -> None:
         definition = graph.as_graph_def(add_shapes=True) if isinstance(graph, tf.Graph) else graph
         content = tf.placeholder(tf.string, [])
         event = tf.Event(wall_time=time.time(), graph_def=definition.SerializeToString())
-        session.run(defaults.writer.call(_add_event, content), {content: event.SerializeToString()})
+        session.run(defaults.writer._call(_add_event, content), {content: event.SerializeToString()})
 
 
 @public

@@ -18,7 +18,7 @@ class GatedCell(AbstractRNNCell):
 
     _GATES = 1
     implementation = 1
-    masks: dict[str, Any] | None = None  # While a layer loops over the cell: the dropout that all steps share.
+    _masks: dict[str, Any] | None = None  # While a layer loops over the cell: the dropout that all steps share.
     output_size = property(lambda self: self.units)
     state_size = property(lambda self: self.units)
 
@@ -38,7 +38,7 @@ class GatedCell(AbstractRNNCell):
         rate = getattr(self, kind)
         if not 0 < rate < 1:
             return [x]
-        masks = {} if self.masks is None else self.masks
+        masks = {} if self._masks is None else self._masks
         if kind not in masks:
             ones, count = tf.ones_like(x), self._GATES if self.implementation == 1 else 1
             masks[kind] = [in_train_phase(lambda: drop(ones, rate), ones, training) for _ in range(count)]

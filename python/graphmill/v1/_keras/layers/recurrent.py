@@ -122,7 +122,7 @@ class RNN(Layer):
         cells = [layer for layer in self._all_layers() if isinstance(layer, GatedCell)]
         try:
             for cell in cells:
-                cell.masks = {}
+                cell._masks = {}
             last, outputs, states = rnn(
                 step,
                 inputs,
@@ -135,7 +135,7 @@ class RNN(Layer):
             )
         finally:
             for cell in cells:
-                cell.masks = None
+                cell._masks = None
         if self.stateful:
             self.add_update(list(zip(self.states, states)))
         output = outputs if self.return_sequences else last

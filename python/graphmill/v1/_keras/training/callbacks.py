@@ -136,7 +136,7 @@ class ProgbarLogger(Callback):
             raise ValueError(f"count_mode must be 'samples' or 'steps', not {count_mode!r}.")
         self._count_mode, self._stateful = count_mode, list(stateful_metrics or ())
 
-    def start_bar(self) -> None:
+    def _start_bar(self) -> None:
         """Starts a new line."""
         self.seen, self.target = 0, self.params[self._count_mode]
         self.progbar = Progbar(self.target, verbose=self.params["verbose"], unit_name=self._count_mode[:-1])
@@ -145,7 +145,7 @@ class ProgbarLogger(Callback):
         """Starts the epoch's bar."""
         if self.params["epochs"] > 1 or is_standalone():
             print(f"Epoch {epoch + 1}/{self.params['epochs']}")
-        self.start_bar()
+        self._start_bar()
 
     def on_batch_end(self, batch: int, logs: Any = None) -> None:
         """Advances the bar. Metrics are already means over the epoch; the loss is this batch's."""

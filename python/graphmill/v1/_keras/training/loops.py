@@ -94,7 +94,7 @@ def _test(model: Any, batches: Batches, callbacks: CallbackList) -> dict[str, An
 
 class _TestProgress(ProgbarLogger):
     def on_test_begin(self, logs: Any = None) -> None:
-        self.start_bar()
+        self._start_bar()
 
     on_test_batch_end = ProgbarLogger.on_batch_end
 
