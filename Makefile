@@ -53,6 +53,18 @@ gpu-check: build
 fuzz: build
 	$(BIN)/python tests/fuzz/random_programs.py --seed $(SEED) --reference "$(REFERENCE)"
 	$(BIN)/python tests/fuzz/wrong_arguments.py --seed $(SEED)
+	$(BIN)/python tests/fuzz/killed_saves.py --seed $(SEED)
+
+# Each of our parsers under libFuzzer and the sanitizers, for ten minutes.
+fuzz-parsers: build build/address/build.ninja
+	$(BIN)/python tests/fuzz/parsers/run.py build/address --jobs $(JOBS)
+
+# The tests under AddressSanitizer and UBSan, then those that start threads under ThreadSanitizer.
+sanitize: build build/address/build.ninja build/thread/build.ninja
+	cmake --build build/address --parallel $(JOBS) --target _core graphmill_tests
+	$(BIN)/python tests/sanitize/run.py build/address
+	cmake --build build/thread --parallel $(JOBS) --target _core graphmill_tests
+	$(BIN)/python tests/sanitize/run.py build/thread
 
 # Races the peers, whose environments are in $$PEERS (see benchmarks/race/race.py), and draws the manual's chart.
 bench: build
@@ -133,6 +145,10 @@ clean:
 
 build/build.ninja: .venv/.installed
 	$(CONFIGURE) -B build
+	touch $@
+
+build/address/build.ninja build/thread/build.ninja: .venv/.installed
+	$(CONFIGURE) -B $(@D) -DCMAKE_CXX_COMPILER=clang++-$(LLVM) -DGRAPHMILL_SANITIZE=$(notdir $(@D))
 	touch $@
 
 # Clang cannot read GCC's precompiled headers, so it gets its own.

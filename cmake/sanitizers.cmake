@@ -38,6 +38,13 @@ foreach(kind EXE SHARED MODULE)
 endforeach()
 file(CREATE_LINK "${sanitizer_runtime}" "${PROJECT_BINARY_DIR}/sanitizer.so" SYMBOLIC)
 
+foreach(target graphmill _core)
+  if(TARGET ${target})
+    target_sources(${target} PRIVATE tests/sanitize/throwing_new.cc)
+    target_link_options(${target} PRIVATE LINKER:--wrap=_Znwm)
+  endif()
+endforeach()
+
 if(GRAPHMILL_SANITIZE STREQUAL "address")
   # libFuzzer steers by the coverage of the code that parses. These are the hooks of -fsanitize=fuzzer-no-link, named
   # so that the precompiled header still fits. Without libFuzzer, ASan's run time supplies empty ones.

@@ -74,7 +74,7 @@ class Placer {
     if (producer == nullptr) {
       return !belongs_on_host(tensor.dtype(), tensor.shape());
     }
-    bool is_stored = producer->kind == TaskKind::kHost && producer->node->def->passes_floats_on;
+    bool is_stored = producer->kind == TaskKind::kHost && producer->node->def->passes_elements_on;
     return is_stored ? !belongs_on_host(tensor.dtype(), tensor.shape()) : producer->is_on_device;
   }
 

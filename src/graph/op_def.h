@@ -59,8 +59,8 @@ struct OpDef {
   bool reaches_outside = false;
   // Its kernel may wait for another op, so a run does first whatever does not depend on it.
   bool may_block = false;
-  // Its kernel only stores, copies and adds up the floats that it is given, so they may stay on a device.
-  bool passes_floats_on = false;
+  // Its kernel only stores, copies and adds up the elements that it is given, so they may stay on a device.
+  bool passes_elements_on = false;
 
   // Runs on partial shapes when the node is made and on full shapes before it is lowered or its kernel is called.
   // Without one, outputs have unknown shapes.

@@ -94,7 +94,7 @@ void add_version(OpRegistry& ops, const std::string& suffix, const char* handle,
       .name = "StackPush" + suffix,
       .schema = text("(", handle, ", elem: T; swap_memory: bool = false) -> (output: T) where T: any"),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape = [](ShapeContext& c) { c.output(0) = c.input(1); },
       .light_kernel = push_kernel,
   });
@@ -102,7 +102,7 @@ void add_version(OpRegistry& ops, const std::string& suffix, const char* handle,
       .name = "StackPop" + suffix,
       .schema = text("(", handle, ") -> (elem: elem_type) where elem_type: any"),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .light_kernel = pop_kernel,
   });
   // A stack is freed with its last handle, so closing has only the handle to check.

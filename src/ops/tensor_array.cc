@@ -121,7 +121,7 @@ void add_reading_ops(OpRegistry& ops, const Version& version) {
       .schema = text("(handle: ", version.handle,
                      ", index: int32, flow_in: token float32) -> (value: dtype) where dtype: any"),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape = [](ShapeContext& c) { c.require_rank(1, 0); },
       .gradient = [](GradContext& c) { return write_back(c, "TensorArrayWrite", c.input(1), c.grad(0)); },
       .light_kernel = tensor_array::read_kernel,
@@ -132,7 +132,7 @@ void add_reading_ops(OpRegistry& ops, const Version& version) {
                      ", indices: int32, flow_in: token float32; element_shape: shape = unknown) -> "
                      "(value: dtype) where dtype: any"),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape =
           [](ShapeContext& c) {
             c.require_rank(1, 1);
@@ -148,7 +148,7 @@ void add_reading_ops(OpRegistry& ops, const Version& version) {
                      ", flow_in: token float32; element_shape_except0: shape = unknown) -> "
                      "(value: dtype, lengths: int64) where dtype: any"),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape =
           [](ShapeContext& c) {
             c.output(0) = joined_shapes({kUnknown}, c.attr("element_shape_except0").as_shape());
@@ -164,7 +164,7 @@ void add_writing_ops(OpRegistry& ops, const Version& version) {
       .name = "TensorArrayWrite" + version.suffix,
       .schema = text("(handle: ", version.handle, ", index: int32, value: T, flow_in: token float32)", kFlowOut),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape =
           [](ShapeContext& c) {
             c.require_rank(1, 0);
@@ -177,7 +177,7 @@ void add_writing_ops(OpRegistry& ops, const Version& version) {
       .name = "TensorArrayScatter" + version.suffix,
       .schema = text("(handle: ", version.handle, ", indices: int32, value: T, flow_in: token float32)", kFlowOut),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape =
           [](ShapeContext& c) {
             if (!merge_extents(c.require_rank(1, 1)[0], c.require_min_rank(2, 1)[0])) {
@@ -193,7 +193,7 @@ void add_writing_ops(OpRegistry& ops, const Version& version) {
       .name = "TensorArraySplit" + version.suffix,
       .schema = text("(handle: ", version.handle, ", value: T, lengths: int64, flow_in: token float32)", kFlowOut),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape =
           [](ShapeContext& c) {
             c.require_min_rank(1, 1);
@@ -212,7 +212,7 @@ void add_packing_ops(OpRegistry& ops) {
       .schema =
           "(handle: string, flow_in: token float32; element_shape: shape = unknown) -> (value: dtype) where dtype: any",
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape = [](ShapeContext& c) { c.output(0) = joined_shapes({kUnknown}, c.attr("element_shape").as_shape()); },
       .kernel = tensor_array::gather_kernel,
   });
@@ -220,7 +220,7 @@ void add_packing_ops(OpRegistry& ops) {
       .name = "TensorArrayUnpack",
       .schema = text("(handle: string, value: T, flow_in: token float32)", kFlowOut),
       .is_stateful = true,
-      .passes_floats_on = true,
+      .passes_elements_on = true,
       .shape =
           [](ShapeContext& c) {
             c.require_min_rank(1, 1);

@@ -4,25 +4,13 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "compile/hand_over.h"
 #include "data/run_handles.h"
 #include "graph/explain.h"
-#include "graph/kernel_context.h"
-#include "graph/light_context.h"
-#include "graph/op_def.h"
-#include "graph/shape_context.h"
 #include "runtime/numerics.h"
 #include "runtime/steady_loop.h"
-#include "runtime/untrusted.h"
 
 namespace graphmill {
-namespace {
-
-using compile::Operand;
-using compile::Result;
-using compile::SegmentInput;
-
-Tensors copies_of(std::span<const Tensor* const> tensors) {
+Tensors Executor::copies_of(std::span<const Tensor* const> tensors) {
   Tensors copies;
   copies.reserve(tensors.size());
   for (const Tensor* tensor : tensors) {
@@ -30,29 +18,6 @@ Tensors copies_of(std::span<const Tensor* const> tensors) {
   }
   return copies;
 }
-
-void apply_shape_rule(const Node& node, const Tensors& inputs) {
-  std::vector<TensorInfo> infos;
-  infos.reserve(inputs.size());
-  std::vector<const TensorInfo*> pointers;
-  for (const Tensor& input : inputs) {
-    pointers.push_back(&infos.emplace_back(TensorInfo{input.dtype(), input.dims(), input}));
-  }
-  ShapeContext context(node, std::move(pointers));
-  node.def->shape(context);
-}
-
-// Null if it asks for nothing.
-const Graph* graph_of(const Signature& signature) {
-  if (!signature.fetches.empty()) {
-    return signature.fetches[0].node->graph;
-  }
-  return signature.targets.empty() ? nullptr : signature.targets[0]->graph;
-}
-
-void clear(std::vector<Tensor>& tensors) { std::fill(tensors.begin(), tensors.end(), Tensor()); }
-
-}  // namespace
 
 Executor::Executor(const PreparedRun& prepared, RunState& state, compile::Workspace& workspace, SessionStore& store,
                    Interruption& interruption, bool optimize)
@@ -165,186 +130,6 @@ void Executor::iterate(const compile::Loop& loop) {
   }
 }
 
-void Executor::detach_slots_from(const Tensor& variable_value) {
-  for (Tensor& slot : slots_) {
-    if (slot && slot.data() == variable_value.data()) {
-      slot = slot.clone();
-    }
-  }
-}
-
-void Executor::pin_variables(const compile::Segment& segment, SegmentState& state) {
-  for (size_t i = 0; i < segment.inputs.size(); ++i) {
-    const SegmentInput& input = segment.inputs[i];
-    if (input.is_variable) {
-      state.pins[i] = prepared_.variables[input.index]->pin();
-      if (input.is_written && slots_may_share_ && state.pins[i]) {
-        detach_slots_from(state.pins[i]);
-      }
-    }
-  }
-}
-
-void Executor::deliver_replacements(const compile::Segment& segment, SegmentState& state) {
-  const std::vector<Result>& results = state.latest->executable.results();
-  size_t next = 0;
-  for (const SegmentInput& input : segment.inputs) {
-    if (!input.is_written) {
-      continue;
-    }
-    if (Tensor value = std::move(state.replacements[next])) {
-      const Result& result = results[next];
-      if (result.kind == Result::Kind::kInput &&
-          compile::can_hand_over(prepared_.plan, segment, result.index, value.byte_size())) {
-        slots_[segment.inputs[result.index].index] = Tensor();
-      }
-      Device* home = device_of(segment);
-      bool is_its_own = (result.kind == Result::Kind::kFresh || value.is_exclusive()) && value.device() == home;
-      prepared_.variables[input.index]->replace(is_its_own ? value : value.copied_to(home));
-    }
-    ++next;
-  }
-  for (const compile::SegmentOutput& output : segment.outputs) {
-    slots_may_share_ = slots_may_share_ || (results[next].kind != Result::Kind::kFresh && !results[next].is_in_place);
-    if (output.replaces != compile::kNone && !results[next].is_in_place) {
-      slots_[output.slot] = std::move(state.replacements[next]);
-    }
-    ++next;
-  }
-  clear(state.pins);
-}
-
-void Executor::fail_in(const compile::Segment& segment, Error& error) {
-  if (error.origin == kNoOrigin && error.code != ErrorCode::kResourceExhausted) {  // The run was stopped.
-    throw std::move(error);
-  }
-  Tensors inputs = copies_of(state_.segments[segment.id].inputs);
-  throw compile::explain_failure(std::move(error), prepared_.plan, segment, inputs, store_);
-}
-
-void Executor::run_action(const compile::Segment& segment) {
-  SegmentState& state = state_.segments[segment.id];
-  UpdateLocks locks(state);
-  pin_variables(segment, state);
-  if (transfers_) {
-    transfers_->bring_keys(segment, state);
-  }
-  if (!state.latest || !state.latest->matches(state.inputs)) {
-    state.kept = Buffer();
-    CompileOptions options{optimize_, store_.options.check_numerics ? NumericsCheck::watch_op : nullptr,
-                           device_of(segment)};
-    state.latest = prepared_.caches[segment.id].get(prepared_.plan, segment, copies_of(state.inputs), store_, options);
-  }
-  for (const compile::SegmentOutput& output : segment.outputs) {
-    Tensor& slot = slots_[output.slot];
-    if (output.replaces != compile::kNone && slot && !slot.is_exclusive()) {
-      slot = slot.clone();  // A loop's first state belongs to whoever made it.
-    }
-  }
-  try {
-    if (transfers_) {
-      transfers_->bring_inputs(segment, state);
-    }
-    state.latest->executable.run(state.inputs, state.outputs, workspace_, state.kept,
-                                 [this] { interruption_.check_now(); });
-  } catch (Error& error) {
-    fail_in(segment, error);
-  }
-  if (segment.repeats && state.latest->executable.has_micro_batches()) {
-    RowOwnership::declare();
-  }
-  deliver_replacements(segment, state);
-}
-
-void Executor::call_host_kernel(const Node& node, HostCallState& state) {
-  if (node.def->light_kernel) {
-    LightContext context(node, state.inputs, state.outputs);
-    node.def->light_kernel(context);
-    return;
-  }
-  Tensors inputs = copies_of(state.inputs);
-  if (node.def->shape) {
-    apply_shape_rule(node, inputs);
-  }
-  if (store_.options.memory_cap) [[unlikely]] {
-    require_memory_for_strings(inputs);
-  }
-  auto check = [this] { interruption_.check_now(); };
-  KernelContext context(node, inputs, store_, check);
-  Tensors results = node.def->kernel(context);
-  expect(results.size() == state.outputs.size(), "a kernel gives a tensor for each output");
-  for (size_t i = 0; i < results.size(); ++i) {
-    if (state.outputs[i] != nullptr) {
-      expect(results[i] && results[i].dtype() == node.outputs[i].dtype, "a kernel gives the dtypes of its schema");
-      *state.outputs[i] = std::move(results[i]);
-    }
-  }
-  if (store_.options.check_numerics) {
-    NumericsCheck::watch_host_op(node, inputs, state.outputs);
-  }
-}
-
-void Executor::call_part(const compile::HostCall& call, HostCallState& state) {
-  if (call.part == compile::CallPart::kWhole) {
-    call_host_kernel(*call.node, state);
-  } else if (call.part == compile::CallPart::kStart) {
-    WaitCatcher catcher;
-    call_host_kernel(*call.node, state);
-    waits_[call.node] = std::move(catcher.caught);
-  } else if (std::unique_ptr<PendingWait> wait = std::move(waits_[call.node])) {
-    wait->finish([this] { interruption_.check_now(); });
-  }
-}
-
-const Tensor& Executor::input_of(const compile::HostCall& call, size_t i) const {
-  const Operand& operand = call.operands[i];
-  if (operand.kind == Operand::Kind::kValue) {
-    return slots_[operand.id];
-  }
-  return operand.kind == Operand::Kind::kConstant ? operand.constant : state_.host_calls[call.id].pins[i];
-}
-
-void Executor::run_action(const compile::HostCall& call) {
-  HostCallState& state = state_.host_calls[call.id];
-  const compile::Plan& plan = prepared_.plan;
-  bool has_pins = false;
-  try {
-    for (size_t i = 0; i < call.operands.size(); ++i) {
-      const Operand& operand = call.operands[i];
-      bool is_variable = operand.kind == Operand::Kind::kVariable;
-      if (is_variable) {
-        state.pins[i] = prepared_.variables[operand.id]->pin();
-        has_pins = slots_may_share_ = true;
-      }
-      if (!input_of(call, i)) {
-        compile::fail_without_value((is_variable ? plan.variables : plan.snapshot_sources)[operand.id]);
-      }
-    }
-    if (transfers_) {
-      transfers_->bring_inputs(call, state);
-    }
-    if (recording_ == nullptr) [[likely]] {
-      call_part(call, state);
-    } else {
-      recording_->time_host_op(*call.node, [&] { call_part(call, state); });
-    }
-  } catch (Error& error) {
-    if (error.is_explained && error.origin == kNoOrigin) {  // It arose in a function or a dataset.
-      error.origin = call.node->id;
-      error.message +=
-          text("\nwhile running ", call.node->type, " '", call.node->name, "'", creation_lines(*call.node));
-    }
-    std::vector<Shape> shapes;
-    for (size_t i = 0; i < call.operands.size(); ++i) {
-      shapes.push_back(input_of(call, i) ? Shape(input_of(call, i).dims()) : Shape::unknown());
-    }
-    throw explained(std::move(error), *call.node, shapes);
-  }
-  if (has_pins) {
-    clear(state.pins);
-  }
-}
-
 std::vector<Tensor> Executor::take_results() {
   const std::vector<int>& result_slots = prepared_.plan.result_slots;
   std::vector<Tensor> results(result_slots.size());
@@ -367,6 +152,14 @@ std::vector<Tensor> Executor::take_results() {
 }
 
 namespace {
+
+// Null if it asks for nothing.
+const Graph* graph_of(const Signature& signature) {
+  if (!signature.fetches.empty()) {
+    return signature.fetches[0].node->graph;
+  }
+  return signature.targets.empty() ? nullptr : signature.targets[0]->graph;
+}
 
 // Runs under a profile, a check of the numbers, or both.
 [[gnu::noinline]] std::vector<Tensor> execute_observed(const PreparedRun& prepared, std::span<const Tensor> feeds,

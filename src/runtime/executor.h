@@ -1,6 +1,7 @@
 // Carries out one run of a plan.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "graph/pending_wait.h"
@@ -23,6 +24,9 @@ class Executor {
 
  private:
   friend class SteadyLoop;
+
+  static Tensors copies_of(std::span<const Tensor* const> tensors);
+  static void clear(Tensors& tensors) { std::ranges::fill(tensors, Tensor()); }
 
   void run_steps(std::span<const compile::Step> steps);
   bool is_due(const compile::Step& step) const;

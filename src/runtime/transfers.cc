@@ -67,7 +67,7 @@ void Transfers::bring_inputs(const compile::HostCall& call, HostCallState& state
     }
     bool is_variable = operand.kind == compile::Operand::Kind::kVariable;
     const Tensor& tensor = is_variable ? state.pins[i] : slots_[operand.id];
-    bool stays = keeps_elements_ && call.node->def->passes_floats_on && !call.node->input_args[i]->type_attr.empty();
+    bool stays = keeps_elements_ && call.node->def->passes_elements_on && !call.node->input_args[i]->type_attr.empty();
     state.inputs[i] = stays ? &tensor : on(nullptr, &tensor, is_variable ? kNone : operand.id);
   }
 }

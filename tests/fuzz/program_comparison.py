@@ -8,7 +8,7 @@ import numpy as np
 from program_runner import Program
 
 import graphmill.v1 as tf
-from graphmill import _core
+from graphmill import _core, _gpus
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,15 +17,16 @@ class Way:
     optimize: bool = True
     threads: int = 1
     runs: int = 1
+    gpus: int = 0
 
     def __str__(self):
-        return f"{self.instruction_set} with {self.threads} threads"
+        return "the GPU" if self.gpus else f"{self.instruction_set} with {self.threads} threads"
 
     def results(self, program):
         """Returns the fetched arrays of each run."""
         _core.use_instruction_set(self.instruction_set)
         try:
-            with program.session(self.optimize, self.threads) as session:
+            with program.session(self.optimize, self.threads, self.gpus) as session:
                 return [program.run(session) for _ in range(self.runs)]
         finally:
             _core.use_instruction_set(os.environ.get("GRAPHMILL_INSTRUCTION_SET", ""))
@@ -34,7 +35,11 @@ class Way:
 def ways_to_run(is_random):
     """The yardstick comes first. A second run meets a used arena, but a random op would move on."""
     names = _core.instruction_sets()
-    return [Way(names[-1], optimize=False), Way(names[0], threads=2, runs=1 if is_random else 2), *map(Way, names)]
+    yardstick = Way(names[-1], optimize=False)
+    if _gpus.is_wanted():
+        # By the third run a segment replays as a CUDA graph.
+        return [yardstick, Way(names[0], runs=1 if is_random else 3, gpus=1)]
+    return [yardstick, Way(names[0], threads=2, runs=1 if is_random else 2), *map(Way, names)]
 
 
 def wrong_elements(result, yardstick, tolerance, zero_signs):

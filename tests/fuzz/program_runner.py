@@ -47,8 +47,9 @@ def as_plain_array(value, tensor):
 
 
 @functools.lru_cache(maxsize=8)
-def configuration(tf, optimize, threads):
+def configuration(tf, optimize, threads, gpus):
     config = tf.ConfigProto(intra_op_parallelism_threads=threads, inter_op_parallelism_threads=1)
+    config.device_count["GPU"] = gpus
     if not optimize:
         config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
         config.graph_options.rewrite_options.disable_meta_optimizer = True
@@ -172,8 +173,8 @@ class Program:
         self.fetches.append(tensor)
         self.demands.append((tolerance, zero_signs))
 
-    def session(self, optimize=False, threads=1):
-        return self.tf.Session(graph=self.graph, config=configuration(self.tf, optimize, threads))
+    def session(self, optimize=False, threads=1, gpus=0):
+        return self.tf.Session(graph=self.graph, config=configuration(self.tf, optimize, threads, gpus))
 
     def run(self, session):
         if self.initializers:

@@ -1,6 +1,7 @@
 """Runs random programs in every way that must give the same results, and shrinks each one for which they do not.
 
-The yardstick is the unoptimised plan on one thread with the baseline instruction set.
+The yardstick is the unoptimised plan on one thread with the baseline instruction set. With GRAPHMILL_DEVICE=gpu, the
+GPU is compared with it.
 """
 
 import argparse

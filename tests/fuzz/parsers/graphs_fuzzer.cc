@@ -1,7 +1,7 @@
 // Graph files are read, imported, which infers their shapes, and exported again. Nothing is run.
 #include <array>
 
-#include "autodiff/gradients.h"
+#include "autodiff/dense_gradients.h"
 #include "formats/graph/context_export.h"
 #include "formats/graph/graph_export.h"
 #include "formats/graph/graph_import.h"
@@ -29,15 +29,6 @@ void note_ops(const Graph& graph) {
   }
 }
 
-Outputs dense_gradients(const Outputs& ys, const Outputs& seeds, const Outputs& xs) {
-  Outputs dense;
-  for (const Gradient& gradient :
-       autodiff::gradients(ys, xs, {.seeds = {seeds.begin(), seeds.end()}, .zeros_if_unconnected = true})) {
-    dense.push_back(to_dense(gradient));
-  }
-  return dense;
-}
-
 void import_file(GraphInput input) {
   formats::read_message_file(write_scratch("graph", input.file), input.message());
   const tensorflow::MetaGraphDef& meta_graph = input.meta_graph;
@@ -48,7 +39,7 @@ void import_file(GraphInput input) {
 
   Graph graph;
   const Building building(graph, {});
-  if (!is_accepted([&] { formats::import_graph(record, graph, {.differentiate = dense_gradients}); })) {
+  if (!is_accepted([&] { formats::import_graph(record, graph, {.differentiate = autodiff::dense_gradients}); })) {
     return require(graph.node_count() == 0, "a failed import leaves no node behind");
   }
   note_ops(graph);
