@@ -18,11 +18,13 @@ Python's own options, such as -u or -W, go before the script."""
 _RUN_EPILOG = """\
 environment:
   GRAPHMILL_CHECK_NUMERICS=1      does what --check-numerics does
+  GRAPHMILL_CONFINED=1            does what --confined does
   GRAPHMILL_DEVICE=gpu            does what --device gpu does
-  GRAPHMILL_TF32=1                does what --tf32 does
   GRAPHMILL_INSTRUCTION_SET=AVX2  uses these vector instructions, not the processor's best
+  GRAPHMILL_MEMORY_LIMIT=BYTES    does what --memory-limit does
   GRAPHMILL_OPTIMIZE=0            does what --no-optimize does
   GRAPHMILL_STRICT=1              does what --strict does
+  GRAPHMILL_TF32=1                does what --tf32 does
   GRAPHMILL_TRACEBACK=full        also shows graphmill's own frames in a traceback"""
 
 _INSPECT_DESCRIPTION = """\
