@@ -9,9 +9,9 @@ import os
 import sys
 import tempfile
 
-import engines
 import numpy as np
 
+import engines
 import graphmill.v1 as tf
 
 WARM_UP = 0.2  # The share of the repeats in which bounded caches fill.
@@ -149,7 +149,10 @@ def main():
     for name in options.cases:
         count = int(CASES[name] * options.scale)
         warm, last = engines.measure([sys.executable], "memory_over_time", name, count)
-        print(f"{name:20}{count:>10,} times: {warm:7.2f} MB warm, {last:7.2f} MB at the end, {last / warm:.3f}x", flush=True)
+        print(
+            f"{name:20}{count:>10,} times: {warm:7.2f} MB warm, {last:7.2f} MB at the end, {last / warm:.3f}x",
+            flush=True,
+        )
         if last > warm * MOST_GROWTH:
             growing.append(name)
     if growing:

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "graph/kernel_context.h"
 #include "graph/pending_wait.h"
 #include "runtime/interruption.h"
 #include "runtime/prepared_run.h"

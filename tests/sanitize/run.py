@@ -1,5 +1,6 @@
 """Runs the tests on a build that has a sanitizer, and fails if a test does or if any process reports a finding.
 
+Usage:
   run.py build/address                                   all that `make sanitize` runs on that build
   run.py build/thread -m pytest -k queue tests/python    Python with these arguments
 """

@@ -30,7 +30,9 @@ def zeros():
 
 ENDLESS = {
     "loop": forever,
-    "loop of callbacks": lambda: tf.while_loop(lambda x: x > 0, lambda x: tf.py_func(abs, [x], tf.int32), [1], [tf.TensorShape(None)]),
+    "loop of callbacks": lambda: tf.while_loop(
+        lambda x: x > 0, lambda x: tf.py_func(abs, [x], tf.int32), [1], [tf.TensorShape(None)]
+    ),
     "dequeue": lambda: tf.FIFOQueue(1, tf.int32).dequeue(),
     "enqueue": lambda: tf.FIFOQueue(1, tf.int32, shapes=[[]]).enqueue_many([[1, 2]]),
     "reader": lambda: tf.TextLineReader().read(tf.FIFOQueue(1, tf.string)),
@@ -105,7 +107,9 @@ def test_closing_cancels_the_runs_of_other_threads():
 
 def test_closing_amid_training_steps_gives_only_the_errors_of_a_closed_session():
     weights = tf.Variable(tf.ones([64, 64]))
-    step = tf.train.AdamOptimizer().minimize(tf.reduce_sum(first_of(Dataset.from_tensors(tf.ones([64, 64])).repeat().prefetch(1)) @ weights))
+    step = tf.train.AdamOptimizer().minimize(
+        tf.reduce_sum(first_of(Dataset.from_tensors(tf.ones([64, 64])).repeat().prefetch(1)) @ weights)
+    )
     initializer = tf.global_variables_initializer()
 
     def train(session, has_stepped):

@@ -17,8 +17,8 @@ from graphmill.v1._framework.graph import get_default_graph
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._protos import messages
-
 from graphmill.v1._util.locks import ProcessLocks
+
 SECONDS_PER_HOUR = 3600
 _NAME_FIELDS = ("filename_tensor_name", "save_tensor_name", "restore_op_name")
 

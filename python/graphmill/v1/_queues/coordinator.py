@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Callable
 
 from graphmill import v1 as tf
-
 from graphmill.v1._util.locks import ProcessLocks
+
 _POLL_SECONDS = 0.05
 
 

@@ -12,8 +12,8 @@ from graphmill import v1 as tf
 from graphmill.v1._framework.graph_keys import GraphKeys
 from graphmill.v1._framework.tracebacks import entry_point
 from graphmill.v1._queues.coordinator import Coordinator
-
 from graphmill.v1._util.locks import ProcessLocks
+
 _lock = ProcessLocks()
 _runners: weakref.WeakSet[QueueRunner] = weakref.WeakSet()
 

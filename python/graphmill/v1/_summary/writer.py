@@ -16,8 +16,8 @@ from graphmill.v1._files.gfile import Path
 from graphmill.v1._framework.graph import Graph
 from graphmill.v1._protos import messages
 from graphmill.v1._summary.events import serialized
-
 from graphmill.v1._util.locks import ProcessLocks
+
 _files_by_session: WeakKeyDictionary[Any, dict[str, _core.EventWriter]] = WeakKeyDictionary()
 
 

@@ -14,8 +14,8 @@ from graphmill import v1 as tf
 from graphmill.v1._exports import export_value
 from graphmill.v1._rnn.names import export_in
 from graphmill.v1._summary.writer import FileWriter
-
 from graphmill.v1._util.locks import ProcessLocks
+
 public = export_in("contrib.summary")
 
 _INITIALIZERS = "_SUMMARY_WRITER_V2"
