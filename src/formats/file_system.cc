@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <random>
 
+#include "formats/file.h"
 #include "formats/path.h"
 
 namespace graphmill::formats {
@@ -19,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kWildcards = "*?[\\";
+constexpr size_t kCopiedBytes = size_t{1} << 17;
 
 void check(const std::error_code& error, const std::string& path) {
   if (error) {
@@ -160,8 +162,15 @@ void copy_file(const std::string& from, const std::string& to) {
     return;
   }
   rewrite_file(to, [&](const std::string& draft) {
-    fs::copy_file(local_path(from), local_path(draft), fs::copy_options::overwrite_existing, error);
-    check(error, text(from, " -> ", to));
+    // Not fs::copy_file, which reports a full disk as an input/output error.
+    const InputFile source(from);
+    OutputFile copy(draft);
+    std::string block(kCopiedBytes, '\0');
+    while (const size_t count = source.read_at(copy.position(), block)) {
+      copy.write({block.data(), count});
+    }
+    copy.close();
+    fs::permissions(local_path(draft), fs::status(local_path(from), error).permissions(), error);
   });
 }
 

@@ -40,11 +40,15 @@ class Interruption {
     }
   }
 
-  void check_now() {
-    let_fork_pass();
+  void check_closed() const {
     if (is_closed_.load(std::memory_order_relaxed)) {
       fail(ErrorCode::kCancelled, "the session was closed during the run.");
     }
+  }
+
+  void check_now() {
+    let_fork_pass();
+    check_closed();
     if (outer_) {
       (*outer_)();
     }

@@ -195,6 +195,8 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
     }
     return results;
   } catch (Error& error) {
+    // Closing takes the variables and iterators from under a run, and that is then the cause of its error.
+    interruption.check_closed();
     if (error.code == ErrorCode::kResourceExhausted) {
       state_->store.workspaces.clear();  // The next run may need the room for something else than an arena.
     }

@@ -47,7 +47,7 @@ HUGE = {"i": 2**63 - 1}
 CASES = {
     "lengths that overflow": (
         graph_of(node("y", "ParseSingleSequenceExample", "x", Ncontext_dense=HUGE, Nfeature_list_dense=HUGE)),
-        "inputs do not fit",
+        "a list holds from 0 to",
     ),
     "a function named like control flow": (
         graph_of(

@@ -51,6 +51,14 @@ def test_an_initial_value_may_use_captures_but_not_the_element(session):
         Dataset.range(2).map(lambda x: tf.Variable(x + 1))
 
 
+def test_a_one_shot_iterator_can_be_made_under_a_control_dependency_that_has_state(session):
+    count = tf.Variable(0)
+    with tf.control_dependencies([count.assign_add(1)]):
+        element = Dataset.range(5, 9).make_one_shot_iterator().get_next()
+    session.run(count.initializer)
+    assert [session.run(element), session.run(element), session.run(count)] == [5, 6, 2]
+
+
 def test_a_one_shot_iterator_refuses_an_outside_variable_in_a_nested_function(session):
     outside = tf.Variable(1, use_resource=True, name="outside")
     dataset = Dataset.range(2).flat_map(lambda _: Dataset.from_tensors(1).map(lambda x: x + outside))

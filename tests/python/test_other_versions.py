@@ -120,6 +120,7 @@ def test_settings_that_change_no_result_are_remembered():
     tf.debugging.set_log_device_placement(True)
     assert tf.config.optimizer.get_experimental_options() == {"remapping": False}
     assert tf.debugging.get_log_device_placement()
+    tf.debugging.set_log_device_placement(False)
 
 
 def test_the_tanh_bijector_stays_finite_where_tanh_is_one():

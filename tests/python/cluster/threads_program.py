@@ -9,4 +9,5 @@ hvd.init()
 square = tf.random_normal([512, 512])
 before = len(os.listdir("/proc/self/task"))
 tf.Session().run(square @ square)
-print(len(os.listdir("/proc/self/task")) - before + 1)
+count = len(os.listdir("/proc/self/task")) - before + 1
+print(f"{count}\n", end="")  # One write, or the ranks' lines may mix.

@@ -99,7 +99,7 @@ def simple_save(folder):
     with tf.Graph().as_default(), tf.Session() as session:
         variable = tf.Variable([1.0] * 8)
         session.run(variable.initializer)
-        tf.saved_model.simple_save(session, folder, {}, {"y": variable.value()})
+        tf.saved_model.simple_save(session, folder, {"x": tf.placeholder(tf.float32)}, {"y": variable.value()})
 
 
 def keras_export(folder):

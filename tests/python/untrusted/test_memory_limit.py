@@ -100,7 +100,7 @@ def test_a_run_that_passes_the_limit_fails_and_the_session_goes_on(name):
         sess.run(total.initializer)
         with pytest.raises(Exhausted, match=f"memory_limit is {LIMIT}"):
             sess.run(fetch)
-        if name not in ("queue", "table", "shuffle"):  # Those keep what they had taken in.
+        if name not in ("queue", "table", "shuffle", "batch on a thread"):  # Those keep or go on taking memory.
             assert sess.run(tf.random_uniform([LIMIT // 10])).size == LIMIT // 10
             assert sess.run(total.assign_add(1)) == 4
 

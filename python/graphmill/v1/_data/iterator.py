@@ -144,7 +144,8 @@ def make_one_shot_iterator(dataset: Dataset) -> Iterator:
     """Returns an iterator that needs no initializing, and goes through the dataset once in each session."""
     graph = graph_of([dataset._variant_tensor])
     body = FunctionGraph(graph)
-    factory = body.finish("make_dataset", [copy_upstream(dataset._variant_tensor, body, _require_no_state, {})])
+    copy = copy_upstream(dataset._variant_tensor, body, _require_no_state, {}, follows_controls=False)
+    factory = body.finish("make_dataset", [copy])
     with graph.as_default():
         resource = apply_tensor_op("OneShotIterator", dataset_factory=factory, **specs.element_attrs(dataset._spec))
         return Iterator(resource, None, dataset.output_types, dataset.output_shapes, dataset.output_classes)

@@ -168,7 +168,11 @@ def _is_shared(collection: Any) -> bool:
 
 
 def copy_upstream(
-    tensor: Tensor, target: Graph, check: Callable[[Operation], None], known: dict[Operation, Tensor]
+    tensor: Tensor,
+    target: Graph,
+    check: Callable[[Operation], None],
+    known: dict[Operation, Tensor],
+    follows_controls: bool = True,
 ) -> Tensor:
     """Copies what a tensor depends on into another graph. `check` may refuse an op, and `known` ones are replaced."""
     copies: dict[Operation, Operation] = {}
@@ -185,11 +189,12 @@ def copy_upstream(
         if op.type in ("Exit", "Enter"):
             raise ValueError(f"'{op.name}' is part of a while_loop, which cannot be copied to another graph.")
         check(op)
-        sources = [source.op for source in op.inputs] + op.control_inputs
+        control_inputs = op.control_inputs if follows_controls else []
+        sources = [source.op for source in op.inputs] + control_inputs
         missing = [source for source in sources if source not in copies and source not in known]
         pending.extend(missing)
         if not missing:
-            controls = [copies[control]._id for control in op.control_inputs if control in copies]
+            controls = [copies[control]._id for control in control_inputs if control in copies]
             inputs = [target._adopt(copy_of(source)) for source in op.inputs]
             copies[op] = target._operation(_core.copy_node(target._core, op, inputs, controls))
     return copy_of(tensor)
