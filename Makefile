@@ -137,10 +137,12 @@ format: .venv/.installed
 clean:
 	rm -rf build python/graphmill/*.so python/graphmill/v1/_protos/*.binpb
 
-# pip only links python/ into the environment. The extension is built in build/, where rebuilds are incremental.
+# pip only links python/ into the environment. The extension is built in build/, where rebuilds are incremental. The
+# install's import hook goes, since it would put python/ ahead of the PYTHONPATH that picks a sanitizer's build.
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	SKBUILD_WHEEL_CMAKE=false SKBUILD_EDITABLE_MODE=inplace $(BIN)/python -m pip install --quiet --editable '.[dev]'
+	sed -i '/^import /d' .venv/lib/*/site-packages/*graphmill*.pth
 	touch $@
 
 build/build.ninja: .venv/.installed

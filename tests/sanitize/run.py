@@ -63,6 +63,14 @@ def environment(build: Path, runtime: Path, findings: Path, is_python: bool) -> 
     return {**os.environ, **variables}
 
 
+def require_own_extension(build: Path, variables: dict[str, str]) -> None:
+    """Tests that met the ordinary extension would pass whatever it does."""
+    command = [sys.executable, "-c", "from graphmill import _core; print(_core.__file__)"]
+    loaded = subprocess.run(command, env=variables, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    if not Path(loaded).is_relative_to(build):
+        sys.exit(f"Python loads {loaded}, and not the extension in {build}.")
+
+
 def main() -> int:
     if len(sys.argv) < 2 or not Path(sys.argv[1], "sanitizer.so").exists():
         sys.exit(__doc__)
@@ -71,6 +79,7 @@ def main() -> int:
     shutil.rmtree(findings, ignore_errors=True)
     findings.mkdir()
     copy_package(build)
+    require_own_extension(build, environment(build, runtime, findings, is_python=True))
     failures = 0
     for command in [[sys.executable, *python_arguments]] if python_arguments else commands(build, runtime):
         variables = environment(build, runtime, findings, is_python=command[0] == sys.executable)
