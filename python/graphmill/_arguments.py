@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 from typing import Any
 
 import graphmill
+from graphmill._byte_counts import byte_count
 
 _RUN_DESCRIPTION = """\
 Runs a program as `python` does, except that `import tensorflow` gives graphmill,
@@ -52,10 +52,10 @@ def _trace_path(path: str) -> str:
 
 
 def _byte_count(size: str) -> int:
-    match = re.fullmatch(r"([1-9][0-9]*)([KMGT]?)", size.upper())
-    if match is None:
-        raise argparse.ArgumentTypeError(f"give a whole number of bytes, or of K, M, G or T, not {size!r}")
-    return int(match[1]) << 10 * ["", "K", "M", "G", "T"].index(match[2])
+    try:
+        return byte_count(size, "it")
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def parse_arguments(arguments: list[str], program: list[str]) -> argparse.Namespace:

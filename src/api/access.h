@@ -50,6 +50,7 @@ struct Session::Impl {
   Impl(const Graph& graph, int threads, const SessionLimits& limits);
 
   Graph graph;
+  bool is_confined;
   std::shared_ptr<MemoryCap> memory_cap;
   engine::Session session;
   std::mutex saver_mutex;

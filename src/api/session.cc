@@ -83,7 +83,7 @@ Output read_variable(const Node& variable) {
 }
 
 void run_restore(const Session& session, const Node& restore, Output prefix_input, const std::string& prefix) {
-  const auto feeds = train::restore_feeds(restore, prefix_input, prefix);
+  const auto feeds = train::restore_feeds(restore, prefix_input, prefix, Access::impl(session).is_confined);
   const std::string settled(feeds[0].second.string_at(0));
   const formats::ModelLoading loading(std::string(formats::directory_of(settled)), {settled});
   Access::impl(session).session.run(feeds, {}, {&restore});
@@ -91,6 +91,7 @@ void run_restore(const Session& session, const Node& restore, Output prefix_inpu
 
 Session::Impl::Impl(const Graph& graph, int threads, const SessionLimits& limits)
     : graph(graph),
+      is_confined(limits.confined),
       memory_cap(limits.memory_limit == 0 ? nullptr : std::make_shared<MemoryCap>(limits.memory_limit)),
       session(Access::impl(graph).graph,
               {.threads = threads, .is_confined = limits.confined, .memory_cap = memory_cap}) {}

@@ -108,6 +108,9 @@ class Backpropagation {
       fail(ErrorCode::kTypeError, "grad_ys[", i, "] is ", seed.values.dtype(), " but '", y.name(), "' is ", y.dtype(),
            ".");
     }
+    // A gradient that is the seed unchanged must still be a tensor of its own: one can differentiate by either.
+    Within there(seed.values.info().context);
+    seed.values = make("Identity", {seed.values}, {}, text("grad_ys_", i));
     return seed;
   }
 

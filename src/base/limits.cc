@@ -11,15 +11,42 @@ thread_local Limits current;
 
 }  // namespace
 
-void MemoryCap::take(size_t bytes) {
+bool MemoryCap::try_take(size_t bytes) {
   size_t used = used_.load(std::memory_order_relaxed);
   while (bytes <= limit_ - used) {
     if (used_.compare_exchange_weak(used, used + bytes, std::memory_order_relaxed)) {
-      return;
+      return true;
     }
   }
-  fail(ErrorCode::kResourceExhausted, "out of memory: it needs ", bytes,
-       " more bytes, but the Session's memory_limit is ", limit_, ", and ", used, " are in use.");
+  return false;
+}
+
+void MemoryCap::take(size_t bytes) {
+  if (try_take(bytes)) {
+    return;
+  }
+  const std::lock_guard lock(mutex_);
+  for (const std::function<void()>& drop : drops_) {
+    drop();
+  }
+  if (!try_take(bytes)) {
+    fail(ErrorCode::kResourceExhausted, "out of memory: it needs ", bytes,
+         " more bytes, but the Session's memory_limit is ", limit_, ", and ", used_.load(), " are in use.");
+  }
+}
+
+Reclaimable::Reclaimable(std::shared_ptr<MemoryCap> cap, std::function<void()> drop) : cap_(std::move(cap)) {
+  if (cap_) {
+    const std::lock_guard lock(cap_->mutex_);
+    entry_ = cap_->drops_.insert(cap_->drops_.end(), std::move(drop));
+  }
+}
+
+Reclaimable::~Reclaimable() {
+  if (cap_) {
+    const std::lock_guard lock(cap_->mutex_);
+    cap_->drops_.erase(entry_);
+  }
 }
 
 Limits Limits::of_this_thread() { return current; }

@@ -3,7 +3,10 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
+#include <list>
 #include <memory>
+#include <mutex>
 
 namespace graphmill {
 
@@ -15,8 +18,28 @@ class MemoryCap : public std::enable_shared_from_this<MemoryCap> {
   void give_back(size_t bytes) { used_.fetch_sub(bytes, std::memory_order_relaxed); }
 
  private:
+  friend class Reclaimable;
+
+  bool try_take(size_t bytes);
+
   const size_t limit_;
   std::atomic<size_t> used_ = 0;
+  std::recursive_mutex mutex_;  // Dropping one cache may end another.
+  std::list<std::function<void()>> drops_;
+};
+
+// While it lives, a cap that is about to refuse first calls `drop`, which frees what can be made again. The cap may be
+// null. Make it its owner's last member.
+class Reclaimable {
+ public:
+  Reclaimable(std::shared_ptr<MemoryCap> cap, std::function<void()> drop);
+  Reclaimable(const Reclaimable&) = delete;
+  Reclaimable& operator=(const Reclaimable&) = delete;
+  ~Reclaimable();
+
+ private:
+  std::shared_ptr<MemoryCap> cap_;
+  std::list<std::function<void()>>::iterator entry_;
 };
 
 struct Limits {

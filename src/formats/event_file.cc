@@ -20,10 +20,10 @@ void EventWriter::start_file() {
   utsname machine{};
   uname(&machine);
   // A writer that finds its name taken moves on a second: TensorBoard reads files in the order of their names.
-  for (auto seconds = static_cast<int64_t>(now); !records_; ++seconds) {
+  for (auto seconds = static_cast<int64_t>(now); !file_; ++seconds) {
     path_ = text(prefix_, ".out.tfevents.", seconds, ".", machine.nodename, suffix_);
     try {
-      records_.emplace(path_, Compression::kNone, DeflateOptions(), WriteMode::kMustBeNew);
+      file_.emplace(path_, WriteMode::kMustBeNew);
     } catch (const Error& error) {
       if (error.code != ErrorCode::kAlreadyExists) {
         throw;
@@ -38,14 +38,14 @@ void EventWriter::start_file() {
 }
 
 void EventWriter::write(std::string_view event) {
-  if (!records_) {
+  if (!file_) {
     start_file();
   }
   try {
-    records_->write(event);
-    records_->flush();
+    file_->write(framed_record(event));
+    file_->flush();
   } catch (const Error&) {
-    records_.reset();
+    file_.reset();
     if (path_exists(path_)) {
       cut_torn_event();
     }
@@ -67,15 +67,15 @@ void EventWriter::cut_torn_event() {
   if (whole_bytes_ == 0) {
     remove_file(path_);
   } else {
-    records_.emplace(path_, Compression::kNone, DeflateOptions(), WriteMode::kAppend);
+    file_.emplace(path_, WriteMode::kAppend);
   }
 }
 
 void EventWriter::close() {
-  if (records_) {
-    records_->close();
+  if (file_) {
+    file_->close();
   }
-  records_.reset();
+  file_.reset();
 }
 
 }  // namespace graphmill::formats

@@ -7,7 +7,8 @@
 
 namespace graphmill::formats {
 
-// Hands each event to the system at once, so a process that is killed or forks neither loses nor repeats any.
+// Hands each event to the system at once and in one call, so a process that is killed or forks neither loses, repeats
+// nor mixes any.
 class EventWriter {
  public:
   // Starts the file PREFIX.out.tfevents.SECONDS.HOSTSUFFIX.
@@ -26,7 +27,7 @@ class EventWriter {
   std::string prefix_;
   std::string suffix_;
   std::string path_;
-  std::optional<RecordWriter> records_;
+  std::optional<OutputFile> file_;
   uint64_t whole_bytes_ = 0;  // As far as the file has been checked, which only a failure calls for.
 };
 

@@ -64,14 +64,15 @@ void add_matches(const std::string& directory, std::string_view pattern, std::ve
 }
 
 // Whether a new file could take the place of this one unnoticed. It could not have its owner, its other names, the
-// mount on it, or the descriptor through which /dev/stdout leads to it.
+// mount on it, or the descriptor through which /dev/stdout leads to it. An empty one has nothing to lose, and is mostly
+// a temporary file that the caller holds open.
 bool can_be_replaced(const fs::path& file, const struct stat& status) {
   struct stat folder {};
   struct stat output {};
   const auto is_open_as = [&](int descriptor) {
     return fstat(descriptor, &output) == 0 && output.st_dev == status.st_dev && output.st_ino == status.st_ino;
   };
-  return S_ISREG(status.st_mode) && status.st_nlink == 1 && status.st_uid == geteuid() &&
+  return S_ISREG(status.st_mode) && status.st_size > 0 && status.st_nlink == 1 && status.st_uid == geteuid() &&
          access(file.c_str(), W_OK) == 0 && access(file.parent_path().c_str(), W_OK) == 0 &&
          stat(file.parent_path().c_str(), &folder) == 0 && folder.st_dev == status.st_dev &&
          !is_open_as(STDOUT_FILENO) && !is_open_as(STDERR_FILENO);

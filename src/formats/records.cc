@@ -84,9 +84,20 @@ void RecordWriter::write(std::string_view record) {
     invalid("A record of '", path(), "' can have at most ", kMaxRecordBytes, " bytes, but this one has ",
             record.size());
   }
+  if (!writer_) {
+    writer_.emplace();
+  } else if (writer_->is_inherited()) {
+    fail(ErrorCode::kFailedPrecondition, "This process is a forked child, and its parent has begun to write '", path(),
+         "'.\nFix: open a writer, for a file of its own, in the child.");
+  }
   stream_.write(bytes_of(Header{record.size(), checksum_of_length(record.size())}));
   stream_.write(record);
   stream_.write(bytes_of(masked_crc32c(record)));
+}
+
+std::string framed_record(std::string_view record) {
+  return text(bytes_of(Header{record.size(), checksum_of_length(record.size())}), record,
+              bytes_of(masked_crc32c(record)));
 }
 
 }  // namespace graphmill::formats

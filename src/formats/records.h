@@ -2,6 +2,8 @@
 // CRC-32C, its bytes, and their masked CRC-32C.
 #pragma once
 
+#include <optional>
+
 #include "formats/stream.h"
 
 namespace graphmill::formats {
@@ -43,6 +45,10 @@ class RecordWriter {
 
  private:
   OutputStream stream_;
+  std::optional<ProcessMark> writer_;  // From the first record on.
 };
+
+// The bytes that stand for a record in a file with no compression.
+std::string framed_record(std::string_view record);
 
 }  // namespace graphmill::formats

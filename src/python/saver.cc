@@ -59,9 +59,11 @@ nb::object assign_restored(nb::handle graph, nb::handle variable, nb::handle val
   return wrap(graph, train::assign_restored(to_output(variable), to_output(value), reshapes));
 }
 
-nb::dict restore_feeds(nb::handle graph, nb::handle restore, nb::handle prefix_input, const std::string& prefix) {
+nb::dict restore_feeds(nb::handle graph, nb::handle restore, nb::handle prefix_input, const std::string& prefix,
+                       bool is_confined) {
   nb::dict feeds;
-  for (const auto& [tensor, value] : train::restore_feeds(to_node(restore), to_output(prefix_input), prefix)) {
+  for (const auto& [tensor, value] :
+       train::restore_feeds(to_node(restore), to_output(prefix_input), prefix, is_confined)) {
     feeds[wrap(graph, tensor)] = to_result(value);
   }
   return feeds;

@@ -65,8 +65,19 @@ void RunState::set_up(const PreparedRun& prepared) {
   is_set_up = true;
 }
 
+void PreparedRun::drop_compiled_code() const {
+  states.clear();
+  for (SpecializationCache& cache : caches) {
+    cache.clear();
+  }
+}
+
 PreparedRun::PreparedRun(const Signature& signature, SessionStore& store, compile::Placement placement)
-    : signature(signature), plan(compile::make_plan(signature, placement)), store(&store), caches(plan.segment_count) {
+    : signature(signature),
+      plan(compile::make_plan(signature, placement)),
+      store(&store),
+      caches(plan.segment_count),
+      reclaimable_(store.options.memory_cap, [this] { drop_compiled_code(); }) {
   for (Output feed : signature.feeds) {
     feed_shapes.push_back(feed.shape());
   }

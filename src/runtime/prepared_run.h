@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "base/limits.h"
 #include "runtime/pool.h"
 #include "runtime/session_store.h"
 #include "runtime/specialization.h"
@@ -51,6 +52,11 @@ class PreparedRun {
   std::vector<std::shared_ptr<Variable>> variables;
   mutable std::deque<SpecializationCache> caches;  // By segment.
   mutable Pool<RunState> states;
+
+ private:
+  void drop_compiled_code() const;  // Its folded constants count against a cap.
+
+  Reclaimable reclaimable_;
 };
 
 }  // namespace graphmill

@@ -191,6 +191,7 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
       state_->store.options.device->wait();  // So a program that times a step gets the truth.
     }
     if (MemoryCap* cap = state_->store.options.memory_cap.get()) [[unlikely]] {
+      state_->store.workspaces.clear();  // The next run may need the room for something else than an arena.
       take_off_cap(results, *cap);
     }
     return results;
@@ -198,7 +199,7 @@ std::vector<Tensor> Session::run(const PreparedRun& prepared, std::span<const Te
     // Closing takes the variables and iterators from under a run, and that is then the cause of its error.
     interruption.check_closed();
     if (error.code == ErrorCode::kResourceExhausted) {
-      state_->store.workspaces.clear();  // The next run may need the room for something else than an arena.
+      state_->store.workspaces.clear();
     }
     diagnose::relate_to_feeds(error, *state_->graph, prepared.signature, feeds);
     if (error.code == ErrorCode::kResourceExhausted && prepared.plan.uses_device) {

@@ -38,6 +38,7 @@ class SpecializationCache {
                                             std::span<const Tensor> inputs, SessionState& session,
                                             CompileOptions options);
   std::shared_ptr<const Specialization> most_recent() const { return cache_.most_recent(); }
+  void clear() { cache_.clear(); }
 
  private:
   std::shared_ptr<const Specialization> make(const compile::Plan& plan, const compile::Segment& segment,

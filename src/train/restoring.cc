@@ -4,9 +4,12 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "formats/checkpoint/files.h"
 #include "formats/checkpoint/missing_keys.h"
 #include "formats/checkpoint/object_names.h"
+#include "formats/model_files.h"
+#include "formats/path.h"
 #include "graph/explain.h"
 #include "graph/source_names.h"
 #include "train/saving.h"
@@ -121,8 +124,11 @@ void require_fit(const formats::CheckpointReader& reader, const std::map<int64_t
 }  // namespace
 
 std::vector<std::pair<Output, Tensor>> restore_feeds(const Node& restore, Output prefix_input,
-                                                     const std::string& prefix) {
-  const std::string settled = settle_checkpoint(prefix);
+                                                     const std::string& prefix, bool is_confined) {
+  const std::string settled = is_confined ? prefix : settle_checkpoint(prefix);
+  const formats::ModelLoading loading(std::string(formats::directory_of(settled)), {settled});
+  const LimitsScope limits({Limits::of_this_thread().memory_cap, is_confined});
+  const formats::ReadPermit permit(settled);
   try {
     formats::require_checkpoint(settled);
   } catch (Error& error) {

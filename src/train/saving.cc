@@ -2,6 +2,9 @@
 // on whoever finds the folder abandoned can finish the save.
 #include "train/saving.h"
 
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "formats/checkpoint/files.h"
@@ -42,7 +45,13 @@ class StagedSave {
       return std::nullopt;
     }
     const std::string note = formats::read_file(path);
-    return StagedSave(staging, std::string(directory_of(note)), std::string(name_of(note)));
+    // The folder may have come from a stranger, so neither name may lead out of it.
+    const std::vector<std::string> names = absl::StrSplit(note, '/');
+    const auto is_plain = [](const std::string& name) { return name != "." && name != ".."; };
+    if (names.size() != 2 || !std::ranges::all_of(names, is_plain)) {
+      return std::nullopt;
+    }
+    return StagedSave(staging, names[0], names[1]);
   }
 
   std::string destination() const { return text(join_path(folder_, "."), "/", name_); }
@@ -72,7 +81,7 @@ class StagedSave {
     if (swaps) {
       adopt("state_during_swap");
     }
-    move_files(swaps);
+    formats::publish_files(source_folder(swaps), files_to_move(swaps), destination());
     adopt("state");
     staging_.is_kept = false;
   }
@@ -86,7 +95,11 @@ class StagedSave {
         static_cast<double>(formats::file_status(staging_.private_path("whole")).modified_nanoseconds) / 1e9;
     // A swap that the state file does not point at has either not begun, or has ended.
     if ((is_named || !has_links) && formats::checkpoint_time(destination()).value_or(0) <= noted_at) {
-      move_files(has_links);
+      // The folder may have come from a stranger. A name for V1 shards ends in a pattern.
+      const std::string stem = name_.substr(0, name_.find("-?"));
+      std::vector<std::string> names = files_to_move(has_links);
+      std::erase_if(names, [&stem](const std::string& name) { return !name.starts_with(stem); });
+      formats::publish_files(source_folder(has_links), std::move(names), destination());
     }
     if (is_named) {
       adopt("state");
@@ -116,9 +129,12 @@ class StagedSave {
     }
   }
 
-  void move_files(bool moves_links) const {
-    const std::string from = moves_links ? staging_.private_path("links") : staging_.path();
-    formats::publish_files(from, moves_links ? formats::list_directory(from) : staging_.file_names(), destination());
+  std::string source_folder(bool moves_links) const {
+    return moves_links ? staging_.private_path("links") : staging_.path();
+  }
+
+  std::vector<std::string> files_to_move(bool moves_links) const {
+    return moves_links ? formats::list_directory(source_folder(true)) : staging_.file_names();
   }
 
   StagingFolder& staging_;

@@ -9,8 +9,8 @@ import re
 import numpy as np
 from op_calls import Schema
 
-# IEEE 754 settles the sign of a zero from these. A sum's depends on its order, and a maximum may be either zero.
-SIGNED_ZERO_OPS = re.compile(
+# IEEE 754 settles every bit of a result of these. A sum's depends on its order, and a maximum may be either zero.
+SETTLED_OPS = re.compile(
     "Const|Placeholder|Identity|StopGradient|Add|AddV2|Sub|Mul|Neg|Square|RealDiv|Abs|Floor|Ceil|Rint|BiasAdd|Select|"
     "Reshape|Shape|Rank|Range|Transpose|ExpandDims|Squeeze|StridedSlice|Slice|ReverseV2|Roll|BroadcastTo|Tile|ConcatV2|"
     "Pack|Split|Pad|MirrorPad|Fill|GatherV2|Less|Greater|Switch|Merge|Enter|Exit|NextIteration|LoopCond|NoOp|"
@@ -56,6 +56,19 @@ class Facts:
     def has_empty_operand(self):
         return any(values.size == 0 for values in self.operands("x|input"))
 
+    def has_negative_zero(self):
+        floats = [cause.value for cause in self.causes if cause.value.dtype.kind == "f"]
+        return any(np.any(np.signbit(values) & (values == 0)) for values in floats)
+
+    def broadcasts_in_gradient(self):
+        return self.term.step.is_gradient and len({cause.value.shape for cause in self.causes}) > 1
+
+    def has_eigenvalue_on_cut(self):
+        """Whether a matrix has one at zero or on the negative real axis, where roots and logarithms jump."""
+        matrices = [each for each in self.operands("input") if each.size and np.isfinite(each).all()]
+        eigenvalues = [np.linalg.eigvals(each.astype(complex)) for each in matrices]
+        return any(np.any((values.real < 1e-3) & (abs(values.imag) < 1e-3)) for values in eigenvalues)
+
     def has_equal_scores(self):
         return any(len(np.unique(scores)) < scores.size for scores in self.operands("scores"))
 
@@ -83,7 +96,14 @@ OTHER_ON_TENSORFLOW = [
     # TensorFlow's answer depends on where a NaN or an infinity stands, or on the form of its formula.
     (".*", Facts.is_composite_with_non_finite),
     ("Rsqrt|Floor|FloorDiv|Ceil|Round|TopKV2", Facts.meets_non_finite),
+    ("Floor", Facts.has_negative_zero),
+    ("Mean", lambda step: step.term.value.dtype.kind == "c" and step.meets_non_finite()),
+    ("MatrixSquareRoot|MatrixLogarithm", Facts.has_eigenvalue_on_cut),
+    # Its gradient is wrong.
+    ("Atan2", Facts.broadcasts_in_gradient),
+    ("TridiagonalSolve", lambda step: step.term.step.is_gradient and step.term.value.dtype.kind == "c"),
     # It leaves these unwritten.
+    ("FusedBatchNorm(V2|V3)?", lambda step: "is_training=False" in step.source and step.result != 0),
     ("FusedBatchNorm.*|FakeParam|Svd|SelfAdjointEigV2", lambda step: step.is_call() and step.term.value.size == 0),
     ("FusedBatchNorm.*|I?RFFT.*", Facts.has_empty_operand),
     ("Empty", lambda step: "init=True" not in step.source),
@@ -97,7 +117,7 @@ OTHER_ON_TENSORFLOW = [
     # It takes the operands on trust: their order, or that they come from a forward op.
     ("Sparse.*|EditDistance|CTCLoss|.*SetOperation|SetSize", Facts.has_unordered_entries),
     (".*erBound", lambda step: any(np.any(rows[:, 1:] < rows[:, :-1]) for rows in step.operands("sorted_inputs"))),
-    ("MaxPool.*GradGrad.*", Facts.is_call),
+    ("MaxPool.*GradGrad.*|MaxPool3DGrad", Facts.is_call),
     (".*Ftrl.*", lambda step: any(np.any(sums < 0) for sums in step.operands("accum"))),
     # It ignores the attribute.
     ("DepthwiseConv2dNative.*", lambda step: "dilations" in step.source),
@@ -123,5 +143,14 @@ def keeps_zero_signs(term, causes):
         term.value.dtype.kind == "f"
         and not term.step.is_gradient
         and all(cause.has_signed_zeros or cause.value.dtype.kind in "biu" for cause in causes)
-        and all(map(SIGNED_ZERO_OPS.fullmatch, term.op_types))
+        and all(map(SETTLED_OPS.fullmatch, term.op_types))
+    )
+
+
+def is_settled(term, causes):
+    """Whether all correct results are equal, even if the step rounds. Fused float16 may keep more digits on the way."""
+    return (
+        all(each.value.dtype in (np.float32, np.float64) and not each.tolerance for each in (term, *causes))
+        and not term.step.is_gradient
+        and all(map(SETTLED_OPS.fullmatch, term.op_types))
     )

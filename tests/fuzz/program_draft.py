@@ -8,7 +8,7 @@ import math
 import re
 
 import numpy as np
-from open_results import is_avoided, keeps_zero_signs
+from open_results import is_avoided, is_settled, keeps_zero_signs
 from program_runner import MOST_ELEMENTS, Program, as_plain_array
 from program_steps import Kind
 from program_tolerances import LARGEST, MOST_TOLERANCE, is_inexact, is_on_grid, sensitivity, tolerance_for
@@ -131,7 +131,8 @@ class Draft:
         term = Term(step, tensor.dtype.base_dtype.name, value, op_types, ancestors, slope_jumps=slope_jumps)
         if is_avoided(term, causes, on_tensorflow=self.reference is not None):
             return None
-        term.tolerance = tolerance_for(term, causes) + 2 * self.measured_error(term, causes)
+        if not is_settled(term, causes):
+            term.tolerance = tolerance_for(term, causes) + 2 * self.measured_error(term, causes)
         term.has_signed_zeros = not term.tolerance and keeps_zero_signs(term, causes)
         is_sharp = term.tolerance <= MOST_TOLERANCE * max(term.magnitude, 1)
         return term if is_sharp and (term.is_tame or step.kind is Kind.UNKNOWN or not causes) else None

@@ -25,6 +25,7 @@ def test_every_op_survives_a_few_wrong_calls():
             "element_shape=[])",
             r"element_shape is \[\], but the elements of the TensorArray have shape \[2\]",
         ),
+        ("op('MirrorPadGrad', input=[True] * 3, paddings=[[1, 0]], mode='REFLECT')", "bool"),
     ],
 )
 def test_refused(line, message):

@@ -110,8 +110,9 @@ GradientRule mirror_gradient(const char* type) {
   };
 }
 
-std::string schema_with(std::string_view more) {
-  return text("(input: T, paddings: static Tpaddings", more, ") -> (output: T) where T: any, Tpaddings: index = int32");
+std::string schema_with(std::string_view more, std::string_view dtypes = "any") {
+  return text("(input: T, paddings: static Tpaddings", more, ") -> (output: T) where T: ", dtypes,
+              ", Tpaddings: index = int32");
 }
 
 void add_ops(OpRegistry& ops) {
@@ -123,17 +124,17 @@ void add_ops(OpRegistry& ops) {
       .gradient = pad_gradient,
       .lower = lower_pad,
   });
-  const std::string mirror_schema = schema_with("; mode: {'REFLECT', 'SYMMETRIC'}");
+  const std::string_view mode = "; mode: {'REFLECT', 'SYMMETRIC'}";
   ops.add({
       .name = "MirrorPad",
-      .schema = mirror_schema,
+      .schema = schema_with(mode),
       .shape = pad_shape,
       .gradient = mirror_gradient("MirrorPadGrad"),
       .lower = lower_mirror_pad,
   });
   ops.add({
       .name = "MirrorPadGrad",
-      .schema = mirror_schema,
+      .schema = schema_with(mode, "number"),
       .shape = mirror_pad_grad_shape,
       .gradient = mirror_gradient("MirrorPad"),
       .lower = lower_mirror_pad_grad,

@@ -24,6 +24,11 @@ GradientRule through_op(const char* type) {
   return [type](GradContext& c) -> Gradients { return {make(type, {c.output(0), c.grad(0)})}; };
 }
 
+// The same, for a gradient op that takes the result already conjugated.
+GradientRule through_plain_op(const char* type) {
+  return [type](GradContext& c) -> Gradients { return {make(type, {conj(c.output(0)), c.grad(0)})}; };
+}
+
 void add_function(OpRegistry& ops, const char* name, Opcode opcode, GradientRule gradient,
                   const char* dtypes = "inexact") {
   ops.add({
@@ -90,8 +95,8 @@ void add_exponential(OpRegistry& ops) {
   add_function(ops, "Log", Opcode::kLog, chain([](Output x, Output /*y*/, Output dy) { return dy / conj(x); }));
   add_function(ops, "Log1p", Opcode::kLog1p,
                chain([](Output x, Output /*y*/, Output dy) { return dy / (1 + conj(x)); }));
-  add_function(ops, "Sigmoid", Opcode::kSigmoid, through_op("SigmoidGrad"));
-  add_function(ops, "Tanh", Opcode::kTanh, through_op("TanhGrad"));
+  add_function(ops, "Sigmoid", Opcode::kSigmoid, through_plain_op("SigmoidGrad"));
+  add_function(ops, "Tanh", Opcode::kTanh, through_plain_op("TanhGrad"));
   add_function(ops, "Sinh", Opcode::kSinh,
                chain([](Output x, Output /*y*/, Output dy) { return dy * make("Cosh", {conj(x)}); }));
   add_function(ops, "Cosh", Opcode::kCosh,
@@ -167,21 +172,26 @@ void add_classification(OpRegistry& ops) {
   add("IsFinite", [](Value x) { return abs(x) < kInfinity; });
 }
 
-// Ops of the form dy * conj(slope(y)). `curvature` is the derivative of the slope with respect to y.
-void add_gradient_op(OpRegistry& ops, const char* name, Value (*formula)(Value y, Value dy),
+enum class Slope : uint8_t { kPlain, kConjugated };
+
+// Ops of the form dy * slope(y), or dy * conj(slope(y)). `curvature` is the derivative of the slope with respect to y.
+void add_gradient_op(OpRegistry& ops, const char* name, Slope slope, Value (*formula)(Value y, Value dy),
                      Output (*curvature)(Output y)) {
   ops.add({
       .name = name,
       .schema = "(y: T, dy: T) -> (z: T) where T: inexact",
       .shape = same_as_all_inputs,
-      .gradient = [name, curvature](GradContext& c) -> Gradients {
+      .gradient = [name, slope, curvature](GradContext& c) -> Gradients {
         Output y = c.input(0);
+        Output dy = c.input(1);
         Output dz = c.grad(0);
-        return {if_needed(c, 0, [&] { return conj(dz) * c.input(1) * curvature(conj(y)); }), if_needed(c, 1, [&] {
-                  return make(name, {conj(y), dz});
-                })};
+        auto of_y = [&] { return (slope == Slope::kPlain ? dz * conj(dy) : conj(dz) * dy) * curvature(conj(y)); };
+        auto of_dy = [&] { return make(name, {conj(y), dz}); };
+        return {if_needed(c, 0, of_y), if_needed(c, 1, of_dy)};
       },
-      .lower = [formula](LowerContext& c) -> Values { return {formula(conj(c.input(0)), c.input(1))}; },
+      .lower = [slope, formula](LowerContext& c) -> Values {
+        return {formula(slope == Slope::kPlain ? c.input(0) : conj(c.input(0)), c.input(1))};
+      },
   });
 }
 
@@ -190,18 +200,22 @@ Value unless_zero(Value dy, Value result) { return select(equal(dy, 0), 0, resul
 
 void add_gradient_ops(OpRegistry& ops) {
   add_gradient_op(
-      ops, "TanhGrad", [](Value y, Value dy) { return dy * (1 - y * y); }, [](Output y) { return y * -2; });
+      ops, "TanhGrad", Slope::kPlain, [](Value y, Value dy) { return dy * (1 - y * y); },
+      [](Output y) { return y * -2; });
   add_gradient_op(
-      ops, "SigmoidGrad", [](Value y, Value dy) { return dy * y * (1 - y); }, [](Output y) { return 1 - y * 2; });
+      ops, "SigmoidGrad", Slope::kPlain, [](Value y, Value dy) { return dy * y * (1 - y); },
+      [](Output y) { return 1 - y * 2; });
   add_gradient_op(
-      ops, "SqrtGrad", [](Value y, Value dy) { return unless_zero(dy, 0.5 * dy / y); },
+      ops, "SqrtGrad", Slope::kConjugated, [](Value y, Value dy) { return unless_zero(dy, 0.5 * dy / y); },
       [](Output y) { return -0.5 / square(y); });
   add_gradient_op(
-      ops, "RsqrtGrad", [](Value y, Value dy) { return unless_zero(dy, -0.5 * (dy * y) * (y * y)); },
+      ops, "RsqrtGrad", Slope::kConjugated,
+      [](Value y, Value dy) { return unless_zero(dy, -0.5 * (dy * y) * (y * y)); },
       [](Output y) { return square(y) * -1.5; });
   for (const char* name : {"ReciprocalGrad", "InvGrad"}) {
     add_gradient_op(
-        ops, name, [](Value y, Value dy) { return unless_zero(dy, -dy * y * y); }, [](Output y) { return y * -2; });
+        ops, name, Slope::kConjugated, [](Value y, Value dy) { return unless_zero(dy, -dy * y * y); },
+        [](Output y) { return y * -2; });
   }
 }
 

@@ -27,11 +27,20 @@ std::shared_ptr<const RE2> compiled(const KernelContext& c, std::string_view pat
   return cache->regex;
 }
 
+size_t most_bytes_after(std::string_view bytes, const RE2& regex, const std::string& rewrite, bool is_global) {
+  std::string rest(bytes);
+  const size_t matches = is_global ? RE2::GlobalReplace(&rest, regex, "") : 1;
+  const size_t groups = std::ranges::count(rewrite, '\\');  // Each may repeat all that matched.
+  return matches * rewrite.size() + (groups + 1) * bytes.size();
+}
+
 Tensors replace(const KernelContext& c, std::string_view pattern, const std::string& rewrite) {
   std::shared_ptr<const RE2> regex = compiled(c, pattern);
   bool is_global = c.attr("replace_global").as_bool();
   return {map_strings(c.input(0), [&](std::string_view bytes) {
-    require_memory((bytes.size() + 1) * rewrite.size());  // It may match at every byte.
+    if (Limits::of_this_thread().memory_cap != nullptr) {
+      require_memory(most_bytes_after(bytes, *regex, rewrite, is_global));
+    }
     std::string result(bytes);
     if (is_global) {
       RE2::GlobalReplace(&result, *regex, rewrite);

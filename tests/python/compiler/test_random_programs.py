@@ -11,6 +11,8 @@ from program_comparison import disagreement
 from program_growth import Recipe
 from random_programs import Tally, try_programs
 
+import graphmill.v1 as tf
+
 
 @pytest.fixture(scope="module")
 def examples():
@@ -58,3 +60,18 @@ def test_an_infinity_and_a_nan_pass_through_a_loop_that_writes_a_variable():
     p.fetch(t3, 0, zero_signs=True)
     """
     assert not disagreement(program)
+
+
+@pytest.mark.parametrize(
+    ("op_type", "expected"), [("TanhGrad", 0.3125 - 1.875j), ("SigmoidGrad", 0.5 - 0.375j), ("SqrtGrad", 1.6 - 1.2j)]
+)
+def test_complex_gradient_ops_conjugate_as_in_tensorflow(op_type, expected):
+    y = 0.25 + 0.25j if op_type == "SigmoidGrad" else 0.5 + 0.25j
+    result = getattr(tf.raw_ops, op_type)(y=tf.constant(y), dy=tf.constant(1 - 2j))
+    assert tf.Session().run(result) == pytest.approx(expected)
+
+
+def test_a_gradient_that_equals_its_seed_is_another_tensor():
+    x = tf.constant(3.0)
+    (gradient,) = tf.gradients(x, x, x)
+    assert tf.Session().run(tf.gradients(gradient - x, gradient)) == [1]

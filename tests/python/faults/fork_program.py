@@ -170,6 +170,39 @@ def open_files():
     assert len(list(tf.io.tf_record_iterator("cache.elements"))) == 3
 
 
+def fork_as_runners_start():
+    number = tf.train.range_input_producer(5).dequeue()
+    for runner in tf.get_collection(tf.GraphKeys.QUEUE_RUNNERS):
+        runner.create_threads(session)
+
+    def check():
+        assert "This process is a forked child" in refusal_of(number)
+
+    in_child(check)
+
+
+def children_that_write():
+    records = tf.io.TFRecordWriter("records")
+    records.write(b"parent")
+    events, summary = tf.summary.FileWriter("events"), tf.Summary(value=[{"tag": "long" * 5000}])
+
+    def write():
+        for step in range(500):
+            events.add_summary(summary, step)
+        with contextlib.suppress(tf.errors.FailedPreconditionError):
+            records.write(b"child")
+        records.close()
+
+    children = [multiprocessing.get_context("fork").Process(target=write) for _ in range(2)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    records.close()
+    assert list(tf.io.tf_record_iterator("records")) == [b"parent"]
+    assert len(list(tf.train.summary_iterator(*tf.gfile.Glob("events/*")))) == 1001
+
+
 def save_under_way():
     gate, variable = Gate(), tf.Variable(3)
 

@@ -11,6 +11,8 @@ CASES = [
     "datasets",
     "queues",
     "open_files",
+    "fork_as_runners_start",
+    "children_that_write",
     "save_under_way",
     "thread_stuck_in_an_op",
     "fork_inside_a_pipeline",

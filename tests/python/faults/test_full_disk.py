@@ -6,6 +6,7 @@ import resource
 import stat
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,13 @@ def test_replacing_a_file_looks_like_writing_into_it():
     with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         write_file("pipe")
         assert pipe.read() == b"new contents"
+
+
+@pytest.mark.parametrize("name", ["write_file", "copy", "keras model"])
+def test_an_open_temporary_file_gets_what_is_written_to_its_name(name):
+    with tempfile.NamedTemporaryFile(dir=".", suffix=".h5") as file:
+        WRITERS[name](file.name)
+        assert file.read() == Path(file.name).read_bytes() != b""
 
 
 def test_write_file_reaches_redirected_output():

@@ -1,6 +1,8 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -232,3 +234,33 @@ for fetch in tf.read_file("secret"), tf.random_uniform([2**20]), tf.random_unifo
     command = [sys.executable, "-m", "graphmill", "run", "--confined", "--memory-limit", "3M", "-c", program]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert printed.split() == ["PermissionDeniedError", "ResourceExhaustedError", "262144"]
+
+
+def test_a_checkpoint_behind_a_link_is_not_even_listed():
+    export()
+    with tf.Graph().as_default(), tf.Session() as sess:
+        sess.run(tf.Variable(1.0, name="private").initializer)
+        tf.train.Saver().save(sess, "elsewhere/variables")
+    shutil.rmtree("model/variables")
+    os.symlink(os.path.abspath("elsewhere"), "model/variables")
+    with pytest.raises(Denied, match="leads out of the model's folder"):
+        load()
+
+
+@pytest.mark.parametrize("note", ["../other/x/checkpoint", "weights/checkpoint"])
+def test_a_forged_note_of_a_save_replaces_no_other_file(note):
+    for path in ("other/notes.txt", "download/notes.txt", "download/graphmill_saving_1/notes.txt"):
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).write_text(path)
+    Path("download/graphmill_saving_1/.graphmill_whole").write_text(note)
+    with tf.Session() as sess:
+        sess.run(tf.Variable(1.0).initializer)
+        tf.train.Saver().save(sess, "download/model")
+    for path in ("other/notes.txt", "download/notes.txt"):
+        assert Path(path).read_text() == path
+
+
+def test_a_doubtful_setting_does_not_leave_a_session_open(monkeypatch):
+    monkeypatch.setenv("GRAPHMILL_CONFINED", "true")
+    with pytest.raises(ValueError, match="GRAPHMILL_CONFINED must be 0 or 1"):
+        tf.Session()

@@ -1,3 +1,4 @@
+import gc
 import zlib
 
 import numpy as np
@@ -174,3 +175,42 @@ def test_constants_that_are_imported_later_count():
 def test_a_limit_is_a_count_of_bytes(limit, error):
     with pytest.raises(error, match="memory_limit must be"):
         tf.InteractiveSession(memory_limit=limit)
+
+
+def test_constants_that_were_folded_for_earlier_shapes_make_room():
+    x = tf.placeholder(tf.float32, [None])
+    scaled = x * tf.sin(tf.cast(tf.range(tf.shape(x)[0]), tf.float32))
+    with tf.Session(memory_limit=LIMIT) as sess:
+        for size in range(10_000, 10_220):
+            assert sess.run(scaled, {x: np.ones(size)})[1] == pytest.approx(np.sin(1))
+
+
+def test_the_arena_of_an_earlier_run_leaves_room():
+    size = LIMIT // 11
+    needs_arena, needs_result = tf.reduce_max(tf.cumsum(tf.random_uniform([size]))), tf.random_uniform([size])
+    with tf.Session(memory_limit=LIMIT) as sess:
+        for _ in range(2):
+            assert sess.run(needs_arena) > 0
+            assert sess.run(needs_result).size == size
+
+
+def test_a_dropped_session_no_longer_caps_its_graph():
+    with tf.Graph().as_default() as other:
+        tf.constant(np.arange(2**16), name="large")
+    tf.Session(memory_limit=2**16).run(tf.constant(1))
+    gc.collect()
+    assert tf.import_graph_def(other.as_graph_def(), return_elements=["large:0"])[0].shape == [2**16]
+
+
+def test_a_few_long_replacements_fit():
+    with tf.Session(memory_limit=LIMIT) as sess:
+        assert len(sess.run(tf.regex_replace(KILOBYTE * 256 + "y", "y", KILOBYTE))) == 257 * len(KILOBYTE)
+
+
+def test_the_environment_takes_a_size_with_a_unit(monkeypatch):
+    monkeypatch.setenv("GRAPHMILL_MEMORY_LIMIT", "4M")
+    with pytest.raises(Exhausted, match=f"memory_limit is {LIMIT}"):
+        tf.Session().run(GREEDY["result"]())
+    monkeypatch.setenv("GRAPHMILL_MEMORY_LIMIT", "lots")
+    with pytest.raises(ValueError, match="GRAPHMILL_MEMORY_LIMIT must be a whole number"):
+        tf.Session()

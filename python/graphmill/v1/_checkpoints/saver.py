@@ -231,7 +231,9 @@ class Saver:
         restore = sess.graph.as_graph_element(self.saver_def.restore_op_name)
         restore = getattr(restore, "op", restore)
         prefix = sess.graph.as_graph_element(self.saver_def.filename_tensor_name)
-        feeds = _core.restore_feeds(sess.graph, restore, prefix, os.fsdecode(save_path))
+        feeds = _core.restore_feeds(
+            sess.graph, restore, prefix, os.fsdecode(save_path), getattr(sess, "_is_confined", False)
+        )
         settled = os.fsdecode(feeds[prefix])
         _core.call_while_loading(os.path.dirname(settled), [settled], lambda: sess.run(restore, feeds))
 

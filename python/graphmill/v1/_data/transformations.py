@@ -194,13 +194,13 @@ def scan(initial_state: Any, scan_func: Callable[[Any, Any], Any]) -> Transforma
 
 @export(*experimental("prefetch_to_device"))
 def prefetch_to_device(device: Any, buffer_size: TensorLike | None = None) -> Transformation:
-    """Prefetches. Every device is this machine's processor."""
+    """Prefetches on the CPU, where datasets always run."""
     return lambda dataset: dataset.prefetch(buffer_size)
 
 
 @export(*experimental("copy_to_device"))
 def copy_to_device(target_device: Any, source_device: Any = "/cpu:0") -> Transformation:
-    """Leaves a dataset as it is, since every device is this machine's processor."""
+    """Leaves a dataset as it is, since datasets always run on the CPU."""
     return lambda dataset: dataset
 
 

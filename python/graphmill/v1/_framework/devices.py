@@ -1,4 +1,4 @@
-"""Device names. A graph records them, and everything runs on this machine's processor."""
+"""Device names. A graph records them, and a Session's plan decides where each op runs."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import weakref
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Callable, TypeVar
@@ -17,7 +18,7 @@ from graphmill.v1._framework.errors import FailedPreconditionError, NotFoundErro
 from graphmill.v1._framework.feeds import adopt_written_shapes, flatten_feeds
 from graphmill.v1._framework.fetches import resolve_fetches
 from graphmill.v1._framework.graph import Graph, get_default_graph
-from graphmill.v1._framework.session_options import memory_cap_for, options_for
+from graphmill.v1._framework.session_options import is_always_confined, memory_cap_for, options_for
 from graphmill.v1._framework.tracebacks import add_place, drop_own_frames
 
 _Self = TypeVar("_Self", bound="Session")
@@ -60,10 +61,13 @@ class Session:
         self._timeout_ms = 0 if config is None else max(config.operation_timeout_in_ms, 0)
         self._blocks: list[contextlib.ExitStack] = []
         self._gpu = _gpus.gpu_for(config)
-        self._cap = memory_cap_for(memory_limit)
-        self._engine = _core.Session(self._graph._core, options_for(config, self._gpu, confined, self._cap))
-        if self._cap is not None:
-            self._graph._memory_caps.append(self._cap)
+        cap = memory_cap_for(memory_limit)
+        self._is_confined = bool(confined) or is_always_confined()
+        self._engine = _core.Session(self._graph._core, options_for(config, self._gpu, self._is_confined, cap))
+        self._lift_cap: Callable[[], object] | None = None
+        if cap is not None:
+            self._graph._memory_caps.append(cap)
+            self._lift_cap = weakref.finalize(self, self._graph._memory_caps.remove, cap)
 
     @property
     def graph(self) -> Graph:
@@ -153,7 +157,8 @@ class Session:
     def close(self) -> None:
         """Frees its variables and cancels the runs that are under way."""
         self._closed = True
-        self._graph._memory_caps = [cap for cap in self._graph._memory_caps if cap is not self._cap]
+        if self._lift_cap is not None:
+            self._lift_cap()
         self._engine.close()
 
     def _describe(self, fetches: Any, feed_dict: Any = None) -> str:

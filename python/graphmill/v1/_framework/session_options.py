@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from graphmill import _core, _gpus
+from graphmill._byte_counts import byte_count
 from graphmill._profiling.program import current_profile
 
 _OPT_LEVEL_L0 = -1
@@ -17,9 +18,19 @@ default_options = _core.SessionOptions()
 default_options.allows_soft_placement = False
 
 
+def is_always_confined() -> bool:
+    """Returns whether `graphmill run` confines every session. A doubtful setting must not leave one open."""
+    given = os.environ.get("GRAPHMILL_CONFINED", "")
+    if given not in ("", "0", "1"):
+        raise ValueError(f"GRAPHMILL_CONFINED must be 0 or 1, but is {given!r}.")
+    return given == "1"
+
+
 def memory_cap_for(limit: int | None) -> _core.MemoryCap | None:
     """Returns a cap at the lesser of a session's own limit and the one that `graphmill run` has set."""
-    limits = [int(given)] if (given := os.environ.get("GRAPHMILL_MEMORY_LIMIT")) else []
+    limits = (
+        [byte_count(given, "GRAPHMILL_MEMORY_LIMIT")] if (given := os.environ.get("GRAPHMILL_MEMORY_LIMIT")) else []
+    )
     if limit is not None:
         if isinstance(limit, bool) or not isinstance(limit, numbers.Integral):
             raise TypeError(f"memory_limit must be a whole number of bytes or None, but got {limit!r}.")
@@ -37,7 +48,7 @@ def options_for(
     options.optimize = os.environ.get("GRAPHMILL_OPTIMIZE") != "0"
     options.check_numerics = os.environ.get("GRAPHMILL_CHECK_NUMERICS") == "1"
     options.profile = current_profile()
-    options.is_confined = bool(confined) or os.environ.get("GRAPHMILL_CONFINED") == "1"
+    options.is_confined = confined
     if cap is not None:
         cap.apply_to(options)
     if config is None:

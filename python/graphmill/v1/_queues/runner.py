@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import threading
 import weakref
@@ -132,6 +133,10 @@ class QueueRunner:
                 return []
             progress = self._progress[sess] = Progress(len(self._enqueue_ops))
             self._exceptions_raised = []
+        if isinstance(sess, (tf.Session, tf.InteractiveSession)):
+            # A child that is forked from now on finds the queue, and so knows that it has lost its threads.
+            with contextlib.suppress(tf.OpError, RuntimeError, ValueError):  # The threads will meet it, and report it.
+                sess.run([handle.op for handle in getattr(self._close_op, "inputs", ())])
         threads: list[threading.Thread] = [
             RunnerThread(
                 target=self._fill,
