@@ -89,6 +89,8 @@ def always(_):
 LEFT_OPEN = [
     # C++ defines no result, and processors differ.
     ("Cast", Facts.is_out_of_range),
+    # Near its poles, each iteration multiplies an error beyond any bound.
+    ("Tanh", lambda step: step.term.value.dtype.kind == "c" and "LoopCond" in step.op_types),
     # A part of a loop or a branch means nothing on its own.
     ("(Ref)?(Enter|Exit|NextIteration|Merge)|LoopCond", Facts.is_call),
 ]
@@ -102,6 +104,9 @@ OTHER_ON_TENSORFLOW = [
     # Its gradient is wrong.
     ("Atan2", Facts.broadcasts_in_gradient),
     ("TridiagonalSolve", lambda step: step.term.step.is_gradient and step.term.value.dtype.kind == "c"),
+    ("LSTMBlockCellGrad|BlockLSTMGrad", lambda step: "use_peephole=True" in step.source),
+    # It gets all images but the first wrong.
+    ("FusedResizeAndPadConv2D", lambda step: len(step.term.value) > 1),
     # It leaves these unwritten.
     ("FusedBatchNorm(V2|V3)?", lambda step: "is_training=False" in step.source and step.result != 0),
     ("FusedBatchNorm.*|FakeParam|Svd|SelfAdjointEigV2", lambda step: step.is_call() and step.term.value.size == 0),
@@ -117,7 +122,7 @@ OTHER_ON_TENSORFLOW = [
     # It takes the operands on trust: their order, or that they come from a forward op.
     ("Sparse.*|EditDistance|CTCLoss|.*SetOperation|SetSize", Facts.has_unordered_entries),
     (".*erBound", lambda step: any(np.any(rows[:, 1:] < rows[:, :-1]) for rows in step.operands("sorted_inputs"))),
-    ("MaxPool.*GradGrad.*|MaxPool3DGrad", Facts.is_call),
+    ("MaxPool.*GradGrad.*", Facts.is_call),
     (".*Ftrl.*", lambda step: any(np.any(sums < 0) for sums in step.operands("accum"))),
     # It ignores the attribute.
     ("DepthwiseConv2dNative.*", lambda step: "dilations" in step.source),

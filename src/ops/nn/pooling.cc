@@ -30,6 +30,17 @@ class Pooling {
   Value max_gradient(Value x, Value dy) const {
     return outward(reduce_windows(Result::kMaxGradient, window_, {inward(x), checked(dy)}), image_);
   }
+  // Each pixel that is as good as equal to a window's maximum gets that window's whole gradient.
+  Value tied_max_gradient(Value x, Value maxima, Value dy) const {
+    constexpr double kTied = 1e-5;
+    Dims by_window = {window_.batch, window_.volume(&ir::WindowAxis::count), 1, window_.channels};
+    Value pixels = reshape(inward(x), {window_.batch, window_.volume(&ir::WindowAxis::extent), window_.channels});
+    Value taps = tapped_pixels(*x.builder);
+    Value is_tied = abs(gather(pixels, maximum(taps, 0), 1) - reshape(checked(maxima), by_window)) < kTied;
+    Value shares = select(is_tied, reshape(checked(dy), by_window), 0);
+    Value sums = scatter(Combiner::kAdd, zeros_of(x, pixels.dims()), taps, shares, 1, /*skips_negative=*/true);
+    return outward(sums, image_);
+  }
   Value mean_gradient(Value dy) const {
     return outward(reduce_windows(Result::kMeanGradient, window_, {checked(dy)}), image_);
   }
@@ -46,6 +57,22 @@ class Pooling {
   }
 
  private:
+  // [windows, taps]: the number of the pixel under each tap, or -1 on padding.
+  Value tapped_pixels(ir::Builder& builder) const {
+    Value taps = reshape(builder.iota(DType::kInt64, 1), {1, 1});
+    for (const ir::WindowAxis& axis : window_.axes) {
+      Value starts = reshape(builder.iota(DType::kInt64, axis.count), {axis.count, 1, 1});
+      Value along = starts * static_cast<double>(axis.stride) - static_cast<double>(axis.before) +
+                    builder.iota(DType::kInt64, axis.size);
+      Value earlier = reshape(taps, {taps.dim(0), 1, taps.dim(1), 1});
+      auto extent = static_cast<double>(axis.extent);
+      Value is_padding = minimum(minimum(earlier, along), extent - 1 - along) < 0;
+      Dims dims = {taps.dim(0) * axis.count, taps.dim(1) * axis.size};
+      taps = reshape(select(is_padding, -1, earlier * extent + along), dims);
+    }
+    return taps;
+  }
+
   Value inward(Value x) const { return format_.inward(x); }
   Value outward(Value x, const Dims& dims) const { return format_.outward(reshape(x, dims)); }
 
@@ -116,8 +143,14 @@ void add_max_pool(OpRegistry& ops, const std::string& stem, const std::string& s
                           : "(orig_input: T, orig_output: T, grad: T" + window,
       .shape = [rank](ShapeContext& c) { c.output(0) = c.require_rank(0, rank); },
       .gradient = swaps_with(second_gradient),
-      .lower = [](LowerContext& c) -> Values {
-        return {pooling_of(c, c.input(0).dims()).max_gradient(cast(c.input(0), c.output_dtype(0)), c.input(2))};
+      .lower = [rank](LowerContext& c) -> Values {
+        Pooling pooling = pooling_of(c, c.input(0).dims());
+        Value x = cast(c.input(0), c.output_dtype(0));
+        // TensorFlow gives a tie to the first pixel of an image, but to all those of a volume.
+        if (rank == 5 && is_floating(x.dtype()) && x.size() > 0) {
+          return {pooling.tied_max_gradient(x, cast(c.input(1), x.dtype()), c.input(2))};
+        }
+        return {pooling.max_gradient(x, c.input(2))};
       },
   });
   ops.add({

@@ -75,3 +75,11 @@ def test_a_gradient_that_equals_its_seed_is_another_tensor():
     x = tf.constant(3.0)
     (gradient,) = tf.gradients(x, x, x)
     assert tf.Session().run(tf.gradients(gradient - x, gradient)) == [1]
+
+
+@pytest.mark.parametrize(("padding", "expected"), [("VALID", [0, 3, 3, 0]), ("SAME", [0, 4, 6, 0])])
+def test_each_tied_maximum_of_a_volume_gets_the_gradient(padding, expected):
+    x = tf.reshape([0.0, 1.0, 1.0, -1.0], [1, 1, 1, 4, 1])
+    pooled = tf.nn.max_pool3d(x, [1, 1, 1, 3, 1], [1] * 5, padding)
+    weights = tf.reshape([1.0, 2.0] if padding == "VALID" else [1.0, 1.0, 2.0, 3.0], pooled.shape)
+    assert tf.Session().run(tf.gradients(pooled, x, weights)[0]).ravel().tolist() == expected

@@ -135,6 +135,7 @@ def queues():
     line, give = tf.TextLineReader().read(names).value, names.enqueue(__file__)
     pairs = tf.FIFOQueue(1, tf.int32, shapes=[[]])
     tf.train.start_queue_runners(session)
+    session.run(names.size())  # The parent has used it, however late the next thread starts.
     in_background(session.run, line)
     in_background(session.run, pairs.dequeue_many(3))
     session.run(pairs.enqueue_many([[1, 2]]))  # They fit only once that thread is waiting, and has taken one.
