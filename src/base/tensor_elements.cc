@@ -1,5 +1,6 @@
 // Reads and writes single elements of a Tensor whatever their dtype.
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/error.h"
@@ -31,15 +32,32 @@ auto with_element(const Tensor& tensor, int64_t offset, Action action) {
   }
 }
 
+// C++ leaves a float that an integer cannot hold undefined. Here it takes the nearest end, and NaN the lower.
+template <class To, class From>
+To converted(From value) {
+  if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+    using Range = std::numeric_limits<To>;
+    if (value >= static_cast<From>(Range::max())) {
+      return Range::max();
+    }
+    if (Range::is_signed || value >= 0) {
+      return value > static_cast<From>(Range::min()) ? static_cast<To>(value) : Range::min();
+    }
+    return static_cast<To>(converted<int64_t>(value));  // So that adding -1 to an unsigned number subtracts 1.
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
 template <class Number>
 Number read(const Tensor& tensor, int64_t offset) {
   if (tensor.dtype() == DType::kFloat16) {
-    return static_cast<Number>(float16_to_float(tensor.elements<uint16_t>()[offset]));
+    return converted<Number>(float16_to_float(tensor.elements<uint16_t>()[offset]));
   }
   if (tensor.dtype() == DType::kBFloat16) {
-    return static_cast<Number>(bfloat16_to_float(tensor.elements<uint16_t>()[offset]));
+    return converted<Number>(bfloat16_to_float(tensor.elements<uint16_t>()[offset]));
   }
-  return with_element(tensor, offset, [](auto element) { return static_cast<Number>(element); });
+  return with_element(tensor, offset, [](auto element) { return converted<Number>(element); });
 }
 
 template <class Number>
@@ -49,7 +67,7 @@ void write(const Tensor& tensor, int64_t offset, Number value) {
   } else if (tensor.dtype() == DType::kBFloat16) {
     tensor.elements<uint16_t>()[offset] = float_to_bfloat16(static_cast<float>(value));
   } else {
-    with_element(tensor, offset, [value]<class Element>(Element& element) { element = static_cast<Element>(value); });
+    with_element(tensor, offset, [value]<class Element>(Element& element) { element = converted<Element>(value); });
   }
 }
 

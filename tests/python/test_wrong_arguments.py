@@ -8,6 +8,8 @@ import pytest
 import wrong_arguments
 from call_scope import attempt
 
+import graphmill.v1 as tf
+
 
 def test_every_op_survives_a_few_wrong_calls():
     command = [sys.executable, wrong_arguments.__file__, "--calls=4", "--rows-only"]
@@ -41,6 +43,10 @@ def test_refused(line, message):
 )
 def test_an_empty_tensor_with_a_vast_extent_takes_no_work(line):
     assert wrong_arguments.Child(seconds=20).attempt(line) == ("works", "")
+
+
+def test_a_tolerance_beyond_the_integers_takes_all_for_equal():
+    assert tf.Session().run(tf.raw_ops.ApproximateEqual(x=[1, 5], y=[3, -7], tolerance=1e10)).all()
 
 
 def test_an_old_string_handle_is_the_same_in_every_run():

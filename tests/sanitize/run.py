@@ -16,7 +16,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
-PYTEST = ["-m", "pytest", "-q", "-p", "interpreted_kernels", "-m", "not unsanitized"]
+PYTEST = ["-m", "pytest", "-q", "-p", "interpreted_kernels"]
 # Words in the names of the tests that start threads, or in those of their files.
 THREADED_PYTHON_TESTS = "thread or queue or dataset or iterator or py_func or test_session or micro_batches"
 THREADED_CPP_TESTS = "*Parallel*:*Thread*"

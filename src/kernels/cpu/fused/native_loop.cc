@@ -68,7 +68,7 @@ void NativeLoop::run_by_rows(void* const* slots, int64_t position, int64_t count
     }
     int64_t columns = std::min(row_length_ - column, count - done);
     int64_t rows = columns == row_length_ ? (count - done) / row_length_ : 1;
-    function_(pointers.data(), columns, rows, row_steps_.data());
+    call(pointers.data(), columns, rows, row_steps_.data());
     done += rows * columns;
     row += rows;
   }

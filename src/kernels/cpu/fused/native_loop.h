@@ -31,13 +31,21 @@ class NativeLoop {
 
   void run(void* const* slots, int64_t position, int64_t count) const {
     if (row_length_ == 0) {
-      function_(slots, count, 1, nullptr);
+      call(slots, count, 1, nullptr);
     } else {
       run_by_rows(slots, position, count);
     }
   }
 
  private:
+#ifdef __clang__
+  [[clang::no_sanitize("function")]]  // UBSan would look for a signature in the bytes before the generated code.
+#endif
+  void
+  call(void* const* pointers, int64_t columns, int64_t rows, const int64_t* row_steps) const {
+    function_(pointers, columns, rows, row_steps);
+  }
+
   void run_by_rows(void* const* slots, int64_t position, int64_t count) const;
 
   std::shared_ptr<const native::MachineCode> code_;
