@@ -36,6 +36,15 @@ class Facts:
     def is_call(self):
         return self.called is not None
 
+    def is_complex(self):
+        return any(each.value.dtype.kind == "c" for each in (self.term, *self.causes))
+
+    def is_second_derivative(self):
+        return self.term.step.is_gradient and any(cause.step.is_gradient for cause in self.causes)
+
+    def has_no_positive_input(self):
+        return any(not np.any(values > 0) for values in self.operands("input"))
+
     def meets_non_finite(self):
         return not all(each.is_finite for each in (self.term, *self.causes))
 
@@ -90,22 +99,26 @@ LEFT_OPEN = [
     # C++ defines no result, and processors differ.
     ("Cast", Facts.is_out_of_range),
     # Near its poles, each iteration multiplies an error beyond any bound.
-    ("Tanh", lambda step: step.term.value.dtype.kind == "c" and "LoopCond" in step.op_types),
+    ("Tanh", lambda step: step.is_complex() and "LoopCond" in step.op_types),
     # A part of a loop or a branch means nothing on its own.
     ("(Ref)?(Enter|Exit|NextIteration|Merge)|LoopCond", Facts.is_call),
 ]
 OTHER_ON_TENSORFLOW = [
     # TensorFlow's answer depends on where a NaN or an infinity stands, or on the form of its formula.
     (".*", Facts.is_composite_with_non_finite),
-    ("Rsqrt|Floor|FloorDiv|Ceil|Round|TopKV2", Facts.meets_non_finite),
+    ("Sqrt|Rsqrt|Floor|FloorDiv|Ceil|Round|TopKV2", Facts.meets_non_finite),
     ("Floor", Facts.has_negative_zero),
-    ("Mean", lambda step: step.term.value.dtype.kind == "c" and step.meets_non_finite()),
+    (".*", lambda step: step.is_complex() and step.meets_non_finite()),
     ("MatrixSquareRoot|MatrixLogarithm", Facts.has_eigenvalue_on_cut),
     # Its gradient is wrong.
     ("Atan2", Facts.broadcasts_in_gradient),
-    ("TridiagonalSolve", lambda step: step.term.step.is_gradient and step.term.value.dtype.kind == "c"),
+    ("TridiagonalSolve|Xlogy|Xdivy", lambda step: step.term.step.is_gradient and step.is_complex()),
+    ("SoftmaxCrossEntropyWithLogits", Facts.is_second_derivative),
     ("LSTMBlockCellGrad|BlockLSTMGrad", lambda step: "use_peephole=True" in step.source),
-    # It gets all images but the first wrong.
+    # Its result is wrong.
+    ("Expm1", Facts.is_complex),
+    ("EuclideanNorm", lambda step: any(each.size == step.term.value.size for each in step.operands("input"))),
+    ("QuantizeAndDequantize.*", lambda step: "signed_input=False" in step.source and step.has_no_positive_input()),
     ("FusedResizeAndPadConv2D", lambda step: len(step.term.value) > 1),
     # It leaves these unwritten.
     ("FusedBatchNorm(V2|V3)?", lambda step: "is_training=False" in step.source and step.result != 0),
@@ -118,11 +131,13 @@ OTHER_ON_TENSORFLOW = [
     # The sign of a vector, the number of a component and the order of equal boxes are free.
     ("Svd|SelfAdjointEigV2", lambda step: step.result != 0),
     ("ImageConnectedComponents", always),
+    ("TopK(V2)?", lambda step: "sorted=False" in step.source),
     (".*NonMaxSuppression.*", Facts.has_equal_scores),
     # It takes the operands on trust: their order, or that they come from a forward op.
     ("Sparse.*|EditDistance|CTCLoss|.*SetOperation|SetSize", Facts.has_unordered_entries),
     (".*erBound", lambda step: any(np.any(rows[:, 1:] < rows[:, :-1]) for rows in step.operands("sorted_inputs"))),
     ("MaxPool.*GradGrad.*", Facts.is_call),
+    ("RandomGammaGrad", lambda step: any(cause.magnitude > 30 for cause in step.causes)),
     (".*Ftrl.*", lambda step: any(np.any(sums < 0) for sums in step.operands("accum"))),
     # It ignores the attribute.
     ("DepthwiseConv2dNative.*", lambda step: "dilations" in step.source),

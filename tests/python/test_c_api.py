@@ -16,7 +16,7 @@ UNIMPLEMENTED_HEADERS = ["eager/c_api.h", "tf_server.h"]
 
 
 def run(*command, **environment):
-    env = {**os.environ, **environment}
+    env = {**os.environ, "LD_PRELOAD": "", **environment}  # These programs bring their own sanitizer.
     process = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, check=False)
     assert process.returncode == 0, process.stdout + process.stderr
     return process.stdout

@@ -85,12 +85,14 @@ void add_ring(OpRegistry& ops) {
 }
 
 // The gradient of x / y, written with the division op `type` so that it treats zeros as the op itself does.
+// As in TensorFlow, the gradient does not depend on the result, which shows if one differentiates it by that. The
+// compiler merges the two divisions.
 GradientRule quotient_gradient(const char* type) {
   return [type](GradContext& c) -> Gradients {
     Output dz = c.grad(0);
     Output y = conj(c.input(1));
     return {if_needed(c, 0, [&] { return binary(type, dz, y); }),
-            if_needed(c, 1, [&] { return dz * binary(type, -conj(c.output(0)), y); })};
+            if_needed(c, 1, [&] { return dz * binary(type, -binary(type, conj(c.input(0)), y), y); })};
   };
 }
 

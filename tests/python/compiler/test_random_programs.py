@@ -83,3 +83,9 @@ def test_each_tied_maximum_of_a_volume_gets_the_gradient(padding, expected):
     pooled = tf.nn.max_pool3d(x, [1, 1, 1, 3, 1], [1] * 5, padding)
     weights = tf.reshape([1.0, 2.0] if padding == "VALID" else [1.0, 1.0, 2.0, 3.0], pooled.shape)
     assert tf.Session().run(tf.gradients(pooled, x, weights)[0]).ravel().tolist() == expected
+
+
+def test_the_gradient_of_a_quotient_does_not_depend_on_the_quotient():
+    y = tf.constant(2.0)
+    quotient = 3 / y
+    assert tf.gradients(tf.gradients(quotient, y, 1.0), quotient) == [None]

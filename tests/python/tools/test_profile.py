@@ -48,7 +48,7 @@ def test_the_command_reports_by_line_even_after_ctrl_c(tmp_path):
     command = [sys.executable, "-m", "graphmill", "run", "--profile", "--trace", "out.json", "train.py"]
     report = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=120).stderr
     assert "KeyboardInterrupt" in report
-    assert len(re.findall(r"6 calls of Session.run, peak memory \d+ MiB", report)) == report.count("profile:") == 1
+    assert len(re.findall(r"6 calls of Session.run, peak memory [\d,]+ MiB", report)) == report.count("profile:") == 1
     for text in ("compiling", "outside Session.run", "train.py:7 (waiting for input)", "train.py:9  y = tf.matmul"):
         assert text in report
     assert "train.py:9 (gradient)  y = tf.matmul(x, w)  [MatMul]" in report

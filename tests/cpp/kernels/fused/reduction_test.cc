@@ -36,7 +36,7 @@ void check(Combiner combiner, T (*combine)(T, T), T (*element)(uint32_t),
     std::vector<T> values(size_of(split));
     std::vector<T> expected(split.outer * split.inner);
     for (int64_t i = 0; i < size_of(split); ++i) {
-      values[i] = element(static_cast<uint32_t>(i * i * 2654435761U) >> 8);
+      values[i] = element((static_cast<uint32_t>(i * i) * 2654435761U) >> 8);
       T& total = expected[i / (split.extent * split.inner) * split.inner + i % split.inner];
       total = i / split.inner % split.extent == 0 ? values[i] : combine(total, values[i]);
     }
