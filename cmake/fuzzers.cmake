@@ -9,6 +9,9 @@ add_library(fuzzer_support OBJECT EXCLUDE_FROM_ALL "${fuzzers_dir}/support.cc" "
 target_link_libraries(fuzzer_support PUBLIC graphmill Snappy::snappy)
 # Only the library is compiled with coverage: what a mutator reaches is no progress.
 target_link_options(fuzzer_support INTERFACE -fsanitize=fuzzer)
+# Clang would put the C++ library ahead of ASan's run time, which must load first.
+target_link_options(fuzzer_support INTERFACE -nostdlib++)
+target_link_libraries(fuzzer_support INTERFACE stdc++)
 
 foreach(name checkpoints csv examples graphs records wav)
   file(GLOB fuzzer_sources CONFIGURE_DEPENDS "${fuzzers_dir}/${name}_*.cc")

@@ -7,7 +7,9 @@
 #include <Python.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <exception>
+#include <thread>
 
 #include "base/forking.h"
 
@@ -31,6 +33,17 @@ template <class Action>
   guard.has_returned = true;
 }
 
+// Set as the interpreter begins to shut down, by the thread that does it.
+inline std::atomic<std::thread::id> exiting_thread;
+
+// Late in the shutdown, asking for the GIL would crash before Python could end the thread.
+inline void sleep_if_python_is_gone() {
+  const std::thread::id exiting = exiting_thread.load();
+  while (exiting != std::thread::id() && exiting != std::this_thread::get_id() && Py_IsInitialized() == 0) {
+    pause();
+  }
+}
+
 class WithoutGil {
  public:
   WithoutGil() = default;
@@ -47,6 +60,7 @@ class WithoutGil {
 class WithGil {
  public:
   WithGil() {
+    sleep_if_python_is_gone();
     sleep_if_ended_during([this] { previous_ = PyGILState_Ensure(); });
   }
   WithGil(const WithGil&) = delete;

@@ -8,6 +8,7 @@ namespace {
 
 void bind(nb::module_& /*module*/) {
   nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
+    exiting_thread = std::this_thread::get_id();
     WithoutGil unlocked;
     data::stop_reading_ahead();
   }));

@@ -17,9 +17,11 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
 PYTEST = ["-m", "pytest", "-q", "-p", "interpreted_kernels"]
-# Words in the names of the tests that start threads, or in those of their files.
-THREADED_PYTHON_TESTS = "thread or queue or dataset or iterator or py_func or test_session or micro_batches"
-THREADED_CPP_TESTS = "*Parallel*:*Thread*"
+# Words in the names of the tests that start threads, or in those of their files. Open MPI has races of its own.
+THREADED_WORDS = "thread queue dataset iterator py_func test_session micro_batches test_stopping test_forks"
+THREADED_PYTHON_TESTS = f"({' or '.join(THREADED_WORDS.split())}) and not horovod"
+# Updates without `use_locking` race on purpose, as they do in TensorFlow.
+THREADED_CPP_TESTS = "*Parallel*:*Thread*:*Locking*-*FourThreadsTrainAndRead*"
 
 
 def commands(build: Path, runtime: Path) -> list[list[str | Path]]:
@@ -56,7 +58,7 @@ def environment(build: Path, runtime: Path, findings: Path, is_python: bool) -> 
         # Python does not free everything at its exit, so only the C++ tests are checked for leaks.
         "ASAN_OPTIONS": f"{options} detect_leaks={int(not is_python)}",
         "UBSAN_OPTIONS": f"{options} print_stacktrace=1",
-        "TSAN_OPTIONS": options,
+        "TSAN_OPTIONS": f"{options} die_after_fork=0",
     }
     if is_python:
         variables |= {"LD_PRELOAD": str(runtime), "PYTHONPATH": os.pathsep.join([str(build / "python"), str(HERE)])}

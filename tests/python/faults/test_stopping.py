@@ -106,7 +106,7 @@ def test_closing_cancels_the_runs_of_other_threads():
 
 
 def test_closing_amid_training_steps_gives_only_the_errors_of_a_closed_session():
-    weights = tf.Variable(tf.ones([64, 64]))
+    weights = tf.Variable(tf.ones([64, 64]), use_resource=True)
     step = tf.train.AdamOptimizer().minimize(
         tf.reduce_sum(first_of(Dataset.from_tensors(tf.ones([64, 64])).repeat().prefetch(1)) @ weights)
     )
@@ -163,3 +163,23 @@ def test_a_program_exits_with_its_own_status_while_threads_are_busy(ending, stat
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert (done.returncode, done.stderr.splitlines()[-1:]) == (status, last_words), done.stderr
     assert len(list(tf.train.summary_iterator(*tmp_path.iterdir()))) > 1
+
+
+# The C library's own exit handlers run when Python is gone. This one sleeps, while a thread is still in its loop.
+LATE_CALLBACK_PROGRAM = """
+import ctypes, threading
+import graphmill.v1 as tf
+
+libc, has_begun = ctypes.CDLL(None), threading.Event()
+libc.__cxa_atexit(libc.sleep, ctypes.c_void_p(3), None)
+starving = tf.FIFOQueue(1, tf.int32)
+with tf.control_dependencies([tf.py_func(has_begun.set, [], [])]):
+    element = starving.dequeue()
+threading.Thread(target=tf.Session().run, args=[element], daemon=True).start()
+has_begun.wait()
+"""
+
+
+def test_a_thread_that_wants_python_after_its_end_does_not_crash_the_exit():
+    command = [sys.executable, "-c", LATE_CALLBACK_PROGRAM]
+    assert subprocess.run(command, timeout=PATIENCE, check=False).returncode == 0
