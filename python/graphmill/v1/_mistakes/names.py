@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import itertools
 import linecache
 import sys
@@ -85,24 +86,32 @@ def name_of(value: Any, otherwise: str) -> str:
 def fed_expression(key_code: str, key_name: str) -> str:
     """Returns the code that the latest dict in the program's source pairs with a key, or else nothing."""
     for frame in user_frames():
-        try:
-            tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
-        except SyntaxError:
-            continue
-        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.lineno == frame.f_lineno]
-        last_line = max((call.end_lineno or 0 for call in calls), default=frame.f_lineno)
-        values = [
-            value
-            for node in ast.walk(tree)
-            if isinstance(node, ast.Dict) and frame.f_code.co_firstlineno <= node.lineno <= last_line
-            for key, value in zip(node.keys, node.values)
-            if key is not None and ast.unparse(key) in (key_code, repr(key_name))
-        ]
-        if values:
-            value = max(values, key=lambda node: node.lineno)
-            is_atom = isinstance(value, (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.List, ast.ListComp))
-            return ast.unparse(value) if is_atom else f"({ast.unparse(value)})"
+        source = "".join(linecache.getlines(frame.f_code.co_filename))
+        if code := _paired_code(source, frame.f_code.co_firstlineno, frame.f_lineno, (key_code, repr(key_name))):
+            return code
     return ""
+
+
+@functools.lru_cache(maxsize=32)  # Some programs catch the error and skip the batch, on every epoch.
+def _paired_code(source: str, first_line: int, call_line: int, keys: tuple[str, ...]) -> str:
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except SyntaxError:
+        return ""
+    calls = [node for node in nodes if isinstance(node, ast.Call) and node.lineno == call_line]
+    last_line = max((call.end_lineno or 0 for call in calls), default=call_line)
+    values = [
+        value
+        for node in nodes
+        if isinstance(node, ast.Dict) and first_line <= node.lineno <= last_line
+        for key, value in zip(node.keys, node.values)
+        if key is not None and ast.unparse(key) in keys
+    ]
+    if not values:
+        return ""
+    value = max(values, key=lambda node: node.lineno)
+    is_atom = isinstance(value, (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.List, ast.ListComp))
+    return ast.unparse(value) if is_atom else f"({ast.unparse(value)})"
 
 
 def session_name() -> str:
