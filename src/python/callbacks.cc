@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "graph/kernel_context.h"
 #include "python/arrays.h"
+#include "python/exceptions.h"
 #include "python/gil.h"
 
 namespace graphmill::python {
@@ -65,7 +66,7 @@ Tensors call_with_gil(nb::handle callback, const KernelContext& c) {
     if (error.matches(PyExc_KeyboardInterrupt)) {
       throw;
     }
-    cause = nb::borrow(error.value());
+    cause = exception_of(error);
   }
   raise_failure(callback, std::move(cause));
 }

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "python/arrays.h"
+#include "python/exceptions.h"
 #include "python/fetch_structure.h"
 #include "python/gil.h"
 #include "python/traps.h"
@@ -80,17 +81,6 @@ bool changes_int(nb::handle value, const Tensor& converted) {
   int64_t number = 0;
   return PyLong_CheckExact(value.ptr()) && is_integer(converted.dtype()) && nb::try_cast(value, number) &&
          converted.int_at(0) != number;
-}
-
-// Before Python 3.12, an error raised from C may hold only its constructor's argument.
-nb::object exception_of(const nb::python_error& error) {
-  PyObject* type = error.type().inc_ref().ptr();
-  PyObject* value = error.value().inc_ref().ptr();
-  PyObject* traceback = nullptr;
-  PyErr_NormalizeException(&type, &value, &traceback);
-  Py_XDECREF(type);
-  Py_XDECREF(traceback);
-  return nb::steal(value);
 }
 
 // Leaves in `value` whatever the result borrows from.

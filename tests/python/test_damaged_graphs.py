@@ -9,7 +9,12 @@ FLOAT, INT = ({"type": dtype.as_datatype_enum} for dtype in (tf.float32, tf.int3
 
 
 def node(name, op, *inputs, **attrs):
-    return {"name": name, "op": op, "input": inputs, "attr": attrs}
+    return {
+        "name": name,
+        "op": op,
+        "input": inputs,
+        "attr": {key: tf.AttrValue(**value) for key, value in attrs.items()},
+    }
 
 
 def placeholder(name, dtype=FLOAT, extents=None):

@@ -53,7 +53,7 @@ def test_the_command_lists_lacking_ops_and_escapes_names(tmp_path, capsys):
 def test_records(tmp_path, compression):
     with tf.io.TFRecordWriter(tmp_path / "data", compression) as writer:
         for labels in ([1], [1, 2, 3]):
-            features = {"feature": {"labels": {"int64_list": {"value": labels}}}}
+            features = {"feature": {"labels": tf.train.Feature(int64_list={"value": labels})}}
             writer.write(tf.train.Example(features=features).SerializeToString())
     description = describe(str(tmp_path / "data"))
     assert (description["records"], description["compression"]) == (2, compression or "none")

@@ -8,6 +8,7 @@ import pytest
 
 import graphmill
 import graphmill.v1 as tf
+from same_arrays import assert_same_array
 
 AUTOMATIC = ["autograd", "numeric"]
 
@@ -35,7 +36,7 @@ def test_importing_graphmill_loads_neither_numpy_nor_the_engine():
 def test_the_result_is_cast_and_has_its_shape(returned, dtype, expected):
     result = graphmill.numpy_function(lambda: returned, [], dtype, shape=expected.shape)
     assert result.shape == expected.shape
-    np.testing.assert_array_equal(run(result), expected, strict=True)
+    assert_same_array(run(result), expected)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A call that TensorFlow 1.14 takes, by position or by keyword, fits the function of that name here."""
 
+import enum
 import importlib
 from pathlib import Path
 
@@ -28,7 +29,9 @@ def test_parameters_have_their_names_and_order():
     recorder = importlib.import_module("record_signatures")
     differing = set()
     for path, *recorded in map(str.split, RECORDED.read_text(encoding="utf-8").splitlines()):
-        parameters = recorder.parameters_of(recorder.find(path))
+        found = recorder.find(path)
+        # An enum is called as Python has it, which changes with the version.
+        parameters = None if isinstance(found, enum.EnumMeta) else recorder.parameters_of(found)
         if parameters is not None and not fits(recorded, parameters):
             differing.add(path)
     assert differing == KNOWN_DIFFERENCES

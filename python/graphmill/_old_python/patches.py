@@ -14,6 +14,7 @@ from graphmill._old_python.own_code import is_own_frame, may_see_removed_name
 from graphmill._old_python.replacements import load
 
 _IMMUTABLE_TYPE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
+_HEAP_TYPE = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 _WORDS_BEFORE_TYPE_FLAGS = 19  # In PyTypeObject, after the header that every object has.
 
 
@@ -80,9 +81,13 @@ def wrap_method(owner: type, name: str, decorator: Callable[[Any], Any]) -> None
     wrapped = decorator(method)
     if wrapped is method:
         return
-    if not owner.__flags__ & _IMMUTABLE_TYPE:
+    try:
         setattr(owner, name, wrapped)
-        return
+    except TypeError:
+        _assign_in_extension_type(owner, name, wrapped)
+
+
+def _assign_in_extension_type(owner: type, name: str, method: object) -> None:
     import ctypes
 
     # Only an assignment makes Python update the C slot behind a special method, so the type must allow one.
@@ -90,9 +95,17 @@ def wrap_method(owner: type, name: str, decorator: Callable[[Any], Any]) -> None
     flags = ctypes.c_ulong.from_address(id(owner) + offset)
     if flags.value != owner.__flags__:
         return  # This Python lays its types out differently, and keeps today's method.
-    flags.value &= ~_IMMUTABLE_TYPE
-    setattr(owner, name, wrapped)
-    flags.value |= _IMMUTABLE_TYPE
+    # Python 3.9 allows it in heap types alone, and its collector must not meet a false one.
+    guard = _IMMUTABLE_TYPE if sys.version_info >= (3, 10) else _HEAP_TYPE
+    was_collecting = gc.isenabled()
+    gc.disable()
+    flags.value ^= guard
+    try:
+        setattr(owner, name, method)
+    finally:
+        flags.value ^= guard
+        if was_collecting:
+            gc.enable()
 
 
 def change_for_own_code(module: ModuleType, names: Mapping[str, str], starred: Mapping[str, str]) -> None:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import graphmill.v1 as tf
 from op_case import unoptimised_session
+from same_arrays import assert_same_array
 
 # 17 leaves a vector tail, 67 x 67 spans several tiles, and 190 x 190 is split among threads and into blocks of rows.
 SMALL_EXTENTS = (0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 17, 17, 67)
@@ -210,7 +211,7 @@ class RandomGraph:
 
 def assert_same(actual, expected):
     for value, array in zip(actual, expected):
-        np.testing.assert_array_equal(value, array, strict=True)
+        assert_same_array(value, array)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32])

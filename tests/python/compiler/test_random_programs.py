@@ -30,7 +30,7 @@ def test_every_way_of_running_agrees(examples):
     ("op_type", "spoil"),
     [
         ("MatMul", lambda result: result[None]),
-        ("Neg", lambda result: result + 0 if result.dtype.kind == "f" else result),  # That loses the sign of a zero.
+        ("Neg", lambda result: result + np.zeros_like(result)),  # That loses the sign of a zero.
     ],
 )
 def test_a_fault_is_found_and_shrunk_to_a_test(monkeypatch, op_type, spoil):

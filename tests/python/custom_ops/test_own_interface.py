@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
+from same_arrays import assert_same_array
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def test_a_kernel_serves_each_dtype_on_threads(ops):
         x = np.arange(1000, dtype=dtype)
         y = ops.vector_power(x)
         assert y.shape == [1000]
-        np.testing.assert_array_equal(y.eval(), x**2, strict=True)
+        assert_same_array(y.eval(), x**2)
     with pytest.raises(tf.errors.InvalidArgumentError, match=r"VectorPower 'bad': x\[400\] is negative"):
         ops.vector_power(np.r_[np.ones(400), -np.ones(600)], name="bad").eval()
 

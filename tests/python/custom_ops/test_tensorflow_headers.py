@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import graphmill.v1 as tf
+from same_arrays import assert_same_array
 
 EXAMPLE = Path(__file__).resolve().parents[3] / "examples/roi_pooling"
 
@@ -59,7 +60,7 @@ def test_the_kernel_is_chosen_by_dtype(ops):
         x = np.arange(30, dtype=dtype).reshape(3, 5, 2)
         sums = ops.sum_rows_of_all([x, 2 * x])
         assert sums.shape == [3, 5]
-        np.testing.assert_array_equal(sums.eval(), 3 * x.sum(-1), strict=True)
+        assert_same_array(sums.eval(), 3 * x.sum(-1))
     with pytest.raises(tf.errors.InvalidArgumentError, match="no CPU kernel for these dtypes"):
         ops.sum_rows_of_all([np.ones(2)]).eval()
 

@@ -111,7 +111,7 @@ def test_errors_have_the_files_own_line_numbers(run):
 @pytest.mark.parametrize(
     ("source", "suggested"),
     [
-        ("try: pass\nexcept OSError, e: pass", True),
+        ("raise OSError, 'full'", True),
         ("xrange(1)", True),
         ("import cPickle", True),
         ("{}.iteritems()", True),
