@@ -14,7 +14,9 @@ import numpy as np
 import engines
 import graphmill.v1 as tf
 
-WARM_UP = 0.2  # The share of the repeats in which bounded caches fill.
+# Memory is read after each. Garbage is collected then too, or the holes that it leaves in the heap would count.
+STRETCHES = 10
+WARM_UP = 2  # The stretches in which bounded caches fill.
 MOST_GROWTH = 1.02
 
 
@@ -133,11 +135,11 @@ def measure(name, count):
     step, sizes = globals()[name](), []
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for stretch in (range(int(count * WARM_UP)), range(int(count * WARM_UP), count)):
-            for i in stretch:
+        for stretch in range(STRETCHES):
+            for i in range(count * stretch // STRETCHES, count * (stretch + 1) // STRETCHES):
                 step(i)
             sizes.append(resident_megabytes())
-    return sizes
+    return sizes[WARM_UP - 1], sizes[-1]
 
 
 def main():

@@ -43,7 +43,8 @@ class _Finder:
     ) -> ModuleSpec | None:
         if target is not None or (name not in _patches and name not in MOVED_MODULES):
             return None
-        specs = (finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)
+        finders = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
+        specs = (finder.find_spec(name, path) for finder in finders)
         spec = next(filter(None, specs), None)
         if spec is None and name in MOVED_MODULES:
             spec = ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]

@@ -36,8 +36,9 @@ from graphmill._old_python.replacements import load
 def check_that_every_replacement_loads():
     tables = [*removed_names.REMOVED.values(), *removed_names.CHANGED.values(), *python2_names.MODULE_NAMES.values()]
     for table in tables:
-        for replacement in table.values():
-            load(replacement)
+        for name, replacement in table.items():
+            if name != "trapz" or hasattr(np, "trapezoid"):  # NumPy 1 has the old name, and lacks the new.
+                load(replacement)
     for sources in removed_names.MOVED_MODULES.values():
         assert all(map(load, sources.split()))
     for owner, functions in removed_names.OLD_ARGUMENTS.items():

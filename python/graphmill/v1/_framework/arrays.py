@@ -15,6 +15,7 @@ from graphmill.v1._framework.typing import Array
 # For each kind of dtype, the kinds of Python number that convert to it.
 _ACCEPTED_KINDS = {"b": "b", "i": "biu", "u": "biu", "q": "biu", "f": "biuf", "c": "biufc"}
 _NUMBER_TYPES = (bool, int, float, complex, np.number, np.bool_)
+_ROW_TYPES = (list, tuple)
 _INT32_LIMIT = 2**31
 _FLOAT16_MAX = 65504
 
@@ -63,9 +64,13 @@ def _is_text(value: object) -> bool:
 
 def _parse(value: Any) -> Array:
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
     except ValueError:
-        raise ValueError(f"A tensor's rows must all have one length, but got {reprlib.repr(value)}.") from None
+        array = None
+    # NumPy 1.23 makes an array of the rows themselves.
+    if array is None or (array.dtype.kind == "O" and any(isinstance(row, _ROW_TYPES) for row in array.flat)):
+        raise ValueError(f"A tensor's rows must all have one length, but got {reprlib.repr(value)}.")
+    return array
 
 
 def _cast(array: Array, dtype: DType) -> Array:

@@ -22,7 +22,7 @@ _LOCATED_ERRORS = (TypeError, ValueError, RuntimeError, NotImplementedError)
 
 def is_own_file(path: str) -> bool:
     """Returns whether a frame in this file is plumbing, which a message about the user's program leaves out."""
-    return path.startswith(_PACKAGE_FOLDER) or path == contextlib.__file__
+    return path.startswith(_PACKAGE_FOLDER) or path in (contextlib.__file__, "<__array_function__ internals>")
 
 
 def code_at(file: str, number: int) -> str:

@@ -127,8 +127,8 @@ def tensor_of(value: Any) -> Tensor:
     return tensor
 
 
-def named_tensors() -> Iterator[tuple[str, Tensor]]:
-    """Yields the tensors and variables that the program has names for. The engine's messages ask for them."""
-    for name, value in live_names():
-        if issubclass(type(value), TensorOperators) and isinstance(tensor := tensor_of(value), Tensor):
-            yield name, tensor
+def named_tensors() -> list[tuple[str, Tensor]]:
+    """Returns the tensors and variables that the program has names for. The engine's messages ask for them."""
+    # Not a generator: C++ would free it as it runs, if Python's exit ends this thread.
+    named = ((name, tensor_of(value)) for name, value in live_names() if issubclass(type(value), TensorOperators))
+    return [(name, tensor) for name, tensor in named if isinstance(tensor, Tensor)]

@@ -75,6 +75,8 @@ def _convert_in_constructor(message_class: Any, field: str, convert: Callable[[A
     construct = message_class.__init__
 
     def construct_leniently(message: Any, **fields: Any) -> None:
+        if getattr(fields.get(field), "ndim", 0) > 1:  # Protobuf 4 would silently take none of it.
+            fields[field] = convert(fields[field])
         try:
             construct(message, **fields)  # Long lists of plain numbers are usual, so these are not looked at first.
         except TypeError:
