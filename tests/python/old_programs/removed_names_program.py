@@ -32,12 +32,15 @@ from sklearn.utils.linear_assignment_ import linear_assignment
 from graphmill._old_python import python2_names, removed_names
 from graphmill._old_python.replacements import load
 
+HAS_OLD_NUMPY = np.__version__.startswith("1.")
+
 
 def check_that_every_replacement_loads():
     tables = [*removed_names.REMOVED.values(), *removed_names.CHANGED.values(), *python2_names.MODULE_NAMES.values()]
     for table in tables:
         for name, replacement in table.items():
-            if name != "trapz" or hasattr(np, "trapezoid"):  # NumPy 1 has the old name, and lacks the new.
+            # An older NumPy still has some of the old names, and lacks their replacements.
+            if table is not removed_names.REMOVED["numpy"] or name not in vars(np):
                 load(replacement)
     for sources in removed_names.MOVED_MODULES.values():
         assert all(map(load, sources.split()))
@@ -111,6 +114,8 @@ def check_loose_numpy_calls():
     rows, empty = np.ones((2, 3)), np.array([])
     assert (rows == [], rows != [], bool(empty), bool(rows[0, :1])) == (False, True, False, True)
     assert (rows == 1).all() and np.isnan(np.mat(np.nan)) != [False] and str([np.float32(1)]) == "[1.0]"
+    if HAS_OLD_NUMPY:  # It has no such errors to keep.
+        return
     with pytest.raises(ValueError, match="broadcast"):
         assert rows == [1, 1]
     with pytest.raises(ValueError, match="broadcast"):
@@ -177,7 +182,8 @@ def check_networkx():
 def check_what_libraries_see():
     library = {"__file__": "/env/site-packages/library.py", "np": np, "frame": pd.DataFrame()}
     assert eval("np.array", library) is vars(np)["array"]
-    assert eval("hasattr(np, 'float_'), hasattr(frame, 'append'), 'NaN' in np.__all__", library) == (False,) * 3
+    assert not eval("hasattr(frame, 'append')", library)
+    assert eval("hasattr(np, 'float_'), 'NaN' in np.__all__", library) == (HAS_OLD_NUMPY,) * 2
     assert eval("np.float", library) is float
 
 

@@ -19,7 +19,8 @@ def _or_objects(convert: Callable[..., Any], values: Any, dtype: Any, *args: Any
     try:
         return convert(values, dtype, *args, **kwargs)
     except ValueError as error:
-        if "inhomogeneous" not in str(error):
+        is_ragged = "inhomogeneous" in str(error) or (dtype is None and "could not broadcast" in str(error))
+        if not is_ragged:
             raise
         if dtype is not None:
             items = _or_objects(np.asarray, values, None)
