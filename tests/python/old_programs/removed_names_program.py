@@ -114,14 +114,14 @@ def check_loose_numpy_calls():
     rows, empty = np.ones((2, 3)), np.array([])
     assert (rows == [], rows != [], bool(empty), bool(rows[0, :1])) == (False, True, False, True)
     assert (rows == 1).all() and np.isnan(np.mat(np.nan)) != [False] and str([np.float32(1)]) == "[1.0]"
+    assert np.expand_dims(rows, 3).shape == (2, 3, 1) and np.sum(row for row in rows).tolist() == [2, 2, 2]
+    assert np.array([[np.ones(1), 2], [3, 4]], np.float32).tolist() == [[1, 2], [3, 4]] and np.sum(rows, 0)[0] == 2
     if HAS_OLD_NUMPY:  # It has no such errors to keep.
         return
     with pytest.raises(ValueError, match="broadcast"):
         assert rows == [1, 1]
     with pytest.raises(ValueError, match="broadcast"):
         eval("rows == []", {"__file__": "/env/site-packages/library.py", "rows": rows})
-    assert np.expand_dims(rows, 3).shape == (2, 3, 1) and np.sum(row for row in rows).tolist() == [2, 2, 2]
-    assert np.array([[np.ones(1), 2], [3, 4]], np.float32).tolist() == [[1, 2], [3, 4]] and np.sum(rows, 0)[0] == 2
 
 
 def check_random():
