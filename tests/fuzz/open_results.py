@@ -98,6 +98,8 @@ def always(_):
 LEFT_OPEN = [
     # C++ defines no result, and processors differ.
     ("Cast", Facts.is_out_of_range),
+    # The order of a complex product that overflows decides between NaN and infinity.
+    ("Prod", lambda step: step.is_complex() and step.meets_non_finite()),
     # Near its poles, each iteration multiplies an error beyond any bound.
     ("Tanh", lambda step: step.is_complex() and "LoopCond" in step.op_types),
     # A part of a loop or a branch means nothing on its own.
