@@ -25,7 +25,10 @@ std::filesystem::path real_path(const std::string& local) {
 }  // namespace
 
 ModelLoading::ModelLoading(std::string folder, std::vector<std::string> paths)
-    : outer_(loading), folder_(outer_ == nullptr ? std::move(folder) : outer_->folder_), paths_(std::move(paths)) {
+    : outer_(loading), folder_(std::move(folder)), paths_(std::move(paths)) {
+  if (outer_ != nullptr) {
+    folder_ = outer_->folder_;
+  }
   loading = this;
 }
 
