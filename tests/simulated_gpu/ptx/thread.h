@@ -32,7 +32,7 @@ struct Thread {
     } else if constexpr (std::is_same_v<T, double>) {
       registers[slot] = std::bit_cast<uint64_t>(value);
     } else {
-      registers[slot] = static_cast<uint64_t>(value);
+      registers[slot] = static_cast<uint64_t>(value);  // NOLINT(bugprone-signed-char-misuse): the sign is to extend.
     }
   }
 
