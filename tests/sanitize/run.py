@@ -19,8 +19,9 @@ ROOT = HERE.parents[1]
 PYTEST = ["-m", "pytest", "-q", "-p", "interpreted_kernels"]
 # Words in the names of the tests that start threads, or in those of their files. Open MPI has races of its own.
 THREADED_WORDS = "thread queue dataset iterator py_func test_session micro_batches test_stopping test_forks"
-THREADED_PYTHON_TESTS = f"({' or '.join(THREADED_WORDS.split())}) and not horovod"
-# Updates without `use_locking` race on purpose, as they do in TensorFlow.
+# As in TensorFlow, a variable's elements race on purpose when one run updates them without `use_locking` while another
+# uses them. That happens beside a Supervisor's threads in training_loops, and in the C++ test that is left out.
+THREADED_PYTHON_TESTS = f"({' or '.join(THREADED_WORDS.split())}) and not horovod and not training_loops"
 THREADED_CPP_TESTS = "*Parallel*:*Thread*:*Locking*-*FourThreadsTrainAndRead*"
 
 

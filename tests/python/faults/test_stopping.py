@@ -171,7 +171,7 @@ import ctypes, threading
 import graphmill.v1 as tf
 
 libc, has_begun = ctypes.CDLL(None), threading.Event()
-libc.__cxa_atexit(libc.sleep, ctypes.c_void_p(3), None)
+libc.__cxa_atexit(libc.sleep, ctypes.c_void_p(3), ctypes.c_void_p(1))  # With no owner, TSan drops the argument.
 starving = tf.FIFOQueue(1, tf.int32)
 with tf.control_dependencies([tf.py_func(has_begun.set, [], [])]):
     element = starving.dequeue()
